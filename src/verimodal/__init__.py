@@ -1,0 +1,1 @@
+"""Detect misinformation in posts made of text and pictures."""

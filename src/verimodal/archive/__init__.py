@@ -1,0 +1,1 @@
+"""A local store of posts seen before."""

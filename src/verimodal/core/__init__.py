@@ -1,0 +1,1 @@
+"""Types and arithmetic that every stage shares."""

@@ -1,0 +1,1 @@
+"""Reading posts and pictures, and splitting them."""

@@ -1,0 +1,1 @@
+"""Trained detectors: storing them, scoring posts and giving evidence."""

@@ -1,0 +1,1 @@
+"""Figures that hold, and the audit of a data set."""

@@ -1,0 +1,1 @@
+"""Pretrained encoders and the cache of what they compute."""

@@ -1,0 +1,1 @@
+"""Signals from a picture's pixels and metadata."""

@@ -1,0 +1,1 @@
+"""Finding the same picture or the same claim again."""
