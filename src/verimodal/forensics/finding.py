@@ -1,0 +1,14 @@
+"""The one result type of every forensic signal."""
+
+from dataclasses import dataclass
+
+from PIL import Image
+
+from verimodal.core.result import Signal
+
+
+@dataclass(frozen=True)
+class Finding:
+    signal: Signal
+    overlay: Image.Image | None = None
+    """An opaque RGB picture of the whole upright photograph, shown over it or in its place."""
