@@ -1,0 +1,1 @@
+"""The default model: linear evidence over an aligned vision-language encoder."""
