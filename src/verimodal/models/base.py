@@ -41,6 +41,8 @@ class Explanation:
 class Model(ABC, Generic[SettingsT]):
     def __init__(self, settings: SettingsT) -> None:
         self.settings = settings
+        self.pinned = dict(self.features())
+        """`features()` at the encoders' revisions, once a detector has fixed those."""
 
     @abstractmethod
     def features(self) -> Mapping[str, Feature]:
