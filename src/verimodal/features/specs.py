@@ -2,9 +2,12 @@
 
 from typing import Literal
 
+from pydantic import Field
+
 from verimodal.core.settings import Settings
 
 Device = Literal["auto", "cpu", "cuda", "mps"]
+Cleaning = Literal["none", "links", "paper"]
 Precision = Literal["auto", "float32"]
 """`auto` is the tuned path: integers on a CPU where they are harmless, half precision on CUDA."""
 
@@ -21,8 +24,8 @@ class TextFeature(Settings):
     kind: Literal["tokens", "sentence", "aligned"]
     encoder: str
     revision: str | None = None
-    length: int
-    cleaning: Literal["none", "links", "paper"] = "none"
+    length: int = Field(ge=3)
+    cleaning: Cleaning = "none"
     """`links` removes URLs; `paper` removes URLs, punctuation and emoticons."""
 
 

@@ -1,0 +1,140 @@
+"""An encoder: the network behind a feature, and the steps before and after it."""
+
+import hashlib
+import json
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Generic, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from verimodal.core.errors import EncoderError, InputError
+from verimodal.features.cache import Stored
+from verimodal.features.networks import Network
+from verimodal.features.specs import PictureFeature, TextFeature
+from verimodal.features.tokens import Ids, readable_start
+
+FEATURE_VERSION = 1
+"""Raise this with any change to the code that alters a feature's values."""
+
+_F = TypeVar("_F", TextFeature, PictureFeature)
+_TEXTS_SORTED_TOGETHER = 8_192
+_HIDING_SCORE = -1e4
+
+
+class Encoder(Generic[_F]):
+    def __init__(self, feature: _F, network: Network) -> None:
+        self.feature: _F = feature
+        self.network = network
+        self.architecture = network.architecture
+
+    @property
+    def key(self) -> str:
+        """Stands for all that shapes the feature. The revision covers the encoder's own files."""
+        parts = {
+            **self.feature.model_dump(exclude={"encoder"}),
+            "revision": self.architecture.source.revision,
+            "arithmetic": self.network.arithmetic,
+            "version": FEATURE_VERSION,
+        }
+        return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:32]
+
+    @property
+    def description(self) -> str:
+        settings = self.feature.model_dump(exclude={"encoder", "revision"}).values()
+        details = ", ".join(map(str, (*settings, self.network.arithmetic)))
+        subject = "texts" if self.architecture.reads_text else "pictures"
+        return f"{subject} by {self.architecture.source.name} ({details})"
+
+    def _finish(self, output: NDArray[np.float32]) -> Stored:
+        """Pool one item's (positions, width), and round it as the cache does, cached or not."""
+        kind = self.feature.kind
+        if kind in ("sentence", "ela", "instance"):
+            output = output.mean(axis=0)
+        if kind in ("sentence", "instance", "aligned"):
+            output = output / np.maximum(np.linalg.norm(output, axis=-1, keepdims=True), 1e-12)
+        if not np.abs(output).max() < np.finfo(np.float16).max:
+            raise EncoderError(
+                f"The encoder '{self.architecture.source.name}' gave numbers that are out of "
+                "range. Check its weights, or use the precision float32."
+            )
+        return output.astype(np.float16)
+
+
+class TextEncoder(Encoder[TextFeature]):
+    def __init__(self, feature: TextFeature, network: Network) -> None:
+        super().__init__(feature, network)
+        longest = self.architecture.longest_input
+        if feature.kind != "aligned" and feature.length > longest:
+            raise InputError(
+                f"The encoder '{feature.encoder}' reads at most {longest} tokens, not "
+                f"{feature.length}. Choose a shorter text length."
+            )
+
+    def batches(self, texts: Sequence[str]) -> Iterator[dict[int, Ids]]:
+        """Cleaned texts' ids by position. A batch's rows are equally long, so none is padded."""
+        length = self.feature.length
+        order = sorted(range(len(texts)), key=lambda index: len(texts[index]))
+        for start in range(0, len(order), _TEXTS_SORTED_TOGETHER):
+            indexes = order[start : start + _TEXTS_SORTED_TOGETHER]
+            rows = self.network.tokenize(
+                [readable_start(texts[i], length) for i in indexes], length
+            )
+            filling: defaultdict[int, dict[int, Ids]] = defaultdict(dict)
+            for index, ids in zip(indexes, rows, strict=True):
+                batch = filling[ids.shape[1]]
+                batch[index] = ids
+                if len(batch) * ids.size >= self.network.tokens_per_batch:
+                    yield filling.pop(ids.shape[1])
+            yield from filling.values()
+
+    def run(self, batch: dict[int, Ids]) -> dict[int, Stored]:
+        output = self.network.runtime().run(np.concatenate(list(batch.values())))
+        parts = np.split(output, np.cumsum([len(ids) for ids in batch.values()])[:-1])
+        return {
+            index: self._finish(part.reshape(-1, part.shape[-1]))
+            for index, part in zip(batch, parts, strict=True)
+        }
+
+    def cost(self, text: str) -> tuple[float, int]:
+        """Roughly the multiply-adds and stored bytes of one text."""
+        count = min(self.feature.length, 2 + len(text.encode()) * 2 // 7)
+        positions = count if self.feature.kind == "tokens" else 1
+        if self.feature.kind == "aligned":
+            positions = -(-count // self.architecture.longest_input)
+            count = positions * self.architecture.longest_input
+        return self.architecture.multiply_adds(count), 2 * positions * self.architecture.width
+
+
+class PictureEncoder(Encoder[PictureFeature]):
+    def prepare(self, picture: Image.Image) -> NDArray[np.float32]:
+        if self.feature.kind == "ela":
+            from verimodal.forensics.ela import error_levels
+
+            # Before resizing, which would erase the traces of compression.
+            picture = error_levels(picture)
+        return self.network.preprocessing(picture)
+
+    def run(self, prepared: Sequence[NDArray[np.float32]]) -> list[Stored]:
+        output = self.network.runtime().run(np.stack(prepared))
+        return [self._finish(one[0] if self.feature.kind == "aligned" else one) for one in output]
+
+    def run_hidden(self, picture: Image.Image, masks: NDArray[np.bool_]) -> Stored:
+        if self.feature.kind != "aligned":
+            raise ValueError("Only an 'aligned' feature has a pooling head to hide regions from.")
+        if not len(masks):
+            return np.empty((0, self.architecture.width), np.float16)
+        side = self.network.preprocessing.side // self.architecture.config["patch_size"]
+        centres = (np.arange(side) + 0.5) / side
+        rows, columns = ((centres * cells).astype(int) for cells in masks.shape[1:])
+        patches = masks[:, rows][:, :, columns].reshape(len(masks), -1)
+        scores = np.where(patches, _HIDING_SCORE, 0).astype(np.float32)
+        return self._finish(self.network.runtime().run(self.prepare(picture)[None], scores)[0])
+
+    def cost(self) -> tuple[float, int]:
+        """Roughly the multiply-adds and stored bytes of one picture."""
+        regions = (self.network.preprocessing.side // 32) ** 2
+        positions = regions if self.feature.kind == "regions" else 1
+        return self.architecture.multiply_adds(0), 2 * positions * self.architecture.width

@@ -1,0 +1,168 @@
+"""The one way to get features: from posts through the cache, or from texts and pictures."""
+
+import threading
+from collections.abc import Mapping, Sequence
+from functools import cached_property, partial
+from typing import Any, TypeVar, get_args
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from verimodal.core.errors import InputError
+from verimodal.core.post import Post
+from verimodal.core.progress import describe_seconds, log, progress
+from verimodal.features import scripts, storage
+from verimodal.features.architectures import Architecture
+from verimodal.features.cache import DiskStore, MemoryStore, Store, Stored
+from verimodal.features.cleaning import clean
+from verimodal.features.devices import resolve_device, usable_cores
+from verimodal.features.encoded import EncodedPosts
+from verimodal.features.encoders import Encoder, PictureEncoder, TextEncoder
+from verimodal.features.extraction import Extraction, Target, run_together
+from verimodal.features.networks import Network
+from verimodal.features.sources import Source, locate
+from verimodal.features.specs import Device, Feature, PictureFeature, Precision, TextFeature
+
+_F = TypeVar("_F", bound=Feature)
+_MULTIPLY_ADDS_PER_CORE_SECOND = 5e10
+_MULTIPLY_ADDS_PER_GPU_SECOND = 2e12
+_SECONDS_WORTH_AN_ESTIMATE = 10
+
+
+class Extractor:
+    """Safe to share between threads. With `cache=False`, nothing about posts reaches the disk."""
+
+    def __init__(
+        self, device: Device = "auto", precision: Precision = "auto", cache: bool = True
+    ) -> None:
+        if precision not in get_args(Precision):
+            choices = ", ".join(get_args(Precision))
+            raise InputError(f"Unknown precision '{precision}'. Choose from: {choices}.")
+        self._device, self.precision, self.cache = device, precision, cache
+        self._lock = threading.RLock()
+        self._sources: dict[tuple[str, str | None], Source] = {}
+        self._networks: dict[tuple[str, str, bool], Network] = {}
+        self._stores: dict[str, DiskStore] = {}
+
+    @cached_property
+    def device(self) -> str:
+        return resolve_device(self._device)
+
+    def pin(self, feature: _F) -> _F:
+        """The feature with its encoder named exactly, as a detector records it."""
+        source = self._source(feature)
+        exact = {"encoder": source.name, "revision": source.revision}
+        return feature.model_copy(update=exact)  # type: ignore[return-value]
+
+    def width(self, feature: Feature) -> int:
+        return self._network(feature).architecture.width
+
+    def script_warning(self, feature: TextFeature, texts: Sequence[str]) -> str | None:
+        """Say so when the texts are written in a script that the encoder was not made for."""
+        known = self._network(feature).known_scripts
+        return scripts.mismatch(feature.encoder, known, texts) if known else None
+
+    def encode(
+        self, posts: Sequence[Post], features: Mapping[str, Feature], *, announce: bool = True
+    ) -> EncodedPosts:
+        """Encode each distinct text and picture that the cache lacks.
+
+        `announce=False` leaves out notices and the bar, for a caller that works in chunks.
+        Pictures are opened only when a picture feature is asked for.
+        """
+        texts, pictures = {}, {}
+        for name, feature in features.items():
+            if isinstance(feature, TextFeature):
+                text_encoder = TextEncoder(feature, self._network(feature))
+                texts[name] = Target(text_encoder, self._store(text_encoder))
+            else:
+                picture_encoder = PictureEncoder(feature, self._network(feature))
+                pictures[name] = Target(picture_encoder, self._store(picture_encoder))
+        extraction = Extraction(posts, texts, pictures)
+        work, size = extraction.cost()
+        if self.cache and size:
+            storage.require_space(size)
+        if not announce or len(posts) <= 1:
+            return extraction.run(lambda count: None)
+        targets: list[Target[Any]] = [*texts.values(), *pictures.values()]
+        self._announce(targets, work, size)
+        with progress("Encoding", sum(len(target.missing) for target in targets)) as advance:
+            return extraction.run(advance)
+
+    def embed_texts(self, feature: TextFeature, texts: Sequence[str]) -> list[NDArray[np.float32]]:
+        """The values that `encode` gives, without the cache. An empty text is encoded too."""
+        encoder = TextEncoder(feature, self._network(feature))
+        cleaned = [clean(text, feature.cleaning) for text in texts]
+        distinct = list(dict.fromkeys(cleaned))
+        arrays: dict[str, Stored] = {}
+        for done in run_together(partial(encoder.run, one) for one in encoder.batches(distinct)):
+            arrays |= {distinct[index]: array for index, array in done.items()}
+        return [arrays[text].astype(np.float32) for text in cleaned]
+
+    def embed_images(
+        self, feature: PictureFeature, images: Sequence[Image.Image]
+    ) -> list[NDArray[np.float32]]:
+        """The values that `encode` gives to pictures from `pixels.open_for_encoding`."""
+        encoder = PictureEncoder(feature, self._network(feature))
+        size = encoder.network.pictures_per_batch
+
+        def embed(start: int) -> tuple[int, list[Stored]]:
+            return start, encoder.run(
+                [encoder.prepare(one) for one in images[start : start + size]]
+            )
+
+        for image in images:
+            image.load()  # a lazily opened picture cannot be read from two threads
+        done = dict(run_together(partial(embed, start) for start in range(0, len(images), size)))
+        return [array.astype(np.float32) for start in sorted(done) for array in done[start]]
+
+    def embed_hidden(
+        self, feature: PictureFeature, image: Image.Image, masks: NDArray[np.bool_]
+    ) -> NDArray[np.float32]:
+        """An `aligned` embedding for each of (n, rows, columns) masks, from one encoder pass.
+
+        The cells that are True are hidden from SigLIP's pooling head.
+        """
+        encoder = PictureEncoder(feature, self._network(feature))
+        return encoder.run_hidden(image, masks).astype(np.float32)
+
+    def _announce(self, targets: list[Target[Any]], work: float, size: int) -> None:
+        for target in targets:
+            missing = len(target.missing)
+            counts = f"{missing:,} to encode, {target.wanted - missing:,} cached"
+            log.info("Distinct %s: %s.", target.encoder.description, counts)
+        on_cpu = usable_cores() * _MULTIPLY_ADDS_PER_CORE_SECOND
+        seconds = work / (on_cpu if self.device == "cpu" else _MULTIPLY_ADDS_PER_GPU_SECOND)
+        if seconds >= _SECONDS_WORTH_AN_ESTIMATE:
+            log.info(
+                "Encoding will take about %s and %s of %s.",
+                describe_seconds(seconds),
+                storage.describe_bytes(size),
+                f"disk in {storage.cache_folder()}" if self.cache else "memory",
+            )
+
+    def _source(self, feature: Feature) -> Source:
+        with self._lock:
+            asked = (feature.encoder, feature.revision)
+            if asked not in self._sources:
+                source = locate(*asked)
+                self._sources[asked] = self._sources[source.name, source.revision] = source
+            return self._sources[asked]
+
+    def _network(self, feature: Feature) -> Network:
+        with self._lock:
+            device = self.device
+            architecture = Architecture.of(self._source(feature), feature)
+            key = (architecture.source.name, architecture.source.revision, architecture.reads_text)
+            if key not in self._networks:
+                self._networks[key] = Network(architecture, device, self.precision)
+            return self._networks[key]
+
+    def _store(self, encoder: Encoder[Any]) -> Store:
+        if not self.cache:
+            return MemoryStore()
+        with self._lock:
+            if encoder.key not in self._stores:
+                self._stores[encoder.key] = DiskStore(encoder.key, encoder.description)
+            return self._stores[encoder.key]

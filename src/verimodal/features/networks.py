@@ -1,0 +1,93 @@
+"""One loaded network, shared by all the features that are computed with it."""
+
+import threading
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import Any, Generic, Literal, Protocol, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from verimodal.features import scripts, tokens
+from verimodal.features.architectures import Architecture
+from verimodal.features.pixels import Preprocessing
+from verimodal.features.specs import Precision
+
+Arithmetic = Literal["float32", "float16", "tuned"]
+_T = TypeVar("_T")
+
+
+class Runtime(Protocol):
+    def run(
+        self, batch: NDArray[Any], hidden: NDArray[np.float32] | None = None
+    ) -> NDArray[np.float32]:
+        """Turn (n, tokens) ids or (n, 3, side, side) pixels into (n, positions, width).
+
+        A network that pools gives one position. `hidden`, (masks, patches), is added to the
+        attention scores of SigLIP's pooling head, and gives a position for each mask.
+        """
+
+
+class _Once(Generic[_T]):
+    """A value made by the first thread that needs it, while the others wait."""
+
+    def __init__(self, make: Callable[[], _T]) -> None:
+        self._make, self._lock = make, threading.Lock()
+        self._made: list[_T] = []
+
+    def __call__(self) -> _T:
+        with self._lock:
+            if not self._made:
+                self._made.append(self._make())
+        return self._made[0]
+
+
+class Network:
+    """Loads each of its parts on first use, so that a cached feature costs no loading."""
+
+    def __init__(self, architecture: Architecture, device: str, precision: Precision) -> None:
+        self.architecture, self.device = architecture, device
+        self.arithmetic = _choose_arithmetic(architecture, device, precision)
+        self.runtime = _Once(self._load_runtime)
+        self._tokenizer = _Once(lambda: tokens.load_tokenizer(architecture.source))
+
+    @cached_property
+    def preprocessing(self) -> Preprocessing:
+        return Preprocessing.of(self.architecture.source)
+
+    @cached_property
+    def known_scripts(self) -> set[str] | None:
+        """None when the encoder is multilingual."""
+        if self.architecture.config["vocab_size"] >= scripts.MULTILINGUAL_VOCABULARY:
+            return None
+        return scripts.vocabulary_scripts(self._tokenizer().get_vocab(with_added_tokens=False))
+
+    @property
+    def tokens_per_batch(self) -> int:
+        if self.device != "cpu":
+            return 16_384
+        return 256 if self.arithmetic == "tuned" else 1_024
+
+    @property
+    def pictures_per_batch(self) -> int:
+        if self.device != "cpu":
+            return 64
+        return 1 if self.arithmetic == "tuned" else 4
+
+    def tokenize(self, texts: Sequence[str], length: int) -> list[tokens.Ids]:
+        if self.architecture.model_type != "siglip":
+            return tokens.unpadded_rows(self._tokenizer(), texts, length)
+        texts = [text.lower() for text in texts]
+        window = self.architecture.longest_input
+        return tokens.padded_windows(self._tokenizer(), texts, length, window)
+
+    def _load_runtime(self) -> Runtime:
+        from verimodal.features.torch_runtime import TorchRuntime
+
+        return TorchRuntime(self.architecture, self.device, half=self.arithmetic == "float16")
+
+
+def _choose_arithmetic(architecture: Architecture, device: str, precision: Precision) -> Arithmetic:
+    if precision == "auto" and device == "cuda":
+        return "float16"
+    return "float32"
