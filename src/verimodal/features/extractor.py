@@ -1,5 +1,6 @@
 """The one way to get features: from posts through the cache, or from texts and pictures."""
 
+import copy
 import threading
 from collections.abc import Mapping, Sequence
 from functools import cached_property, partial
@@ -48,6 +49,12 @@ class Extractor:
     @cached_property
     def device(self) -> str:
         return resolve_device(self._device)
+
+    def without_cache(self) -> "Extractor":
+        """An extractor that shares this one's loaded encoders and stores nothing."""
+        twin = copy.copy(self)
+        twin.cache = False
+        return twin
 
     def pin(self, feature: _F) -> _F:
         """The feature with its encoder named exactly, as a detector records it."""
