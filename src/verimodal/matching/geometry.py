@@ -1,0 +1,138 @@
+"""Whether two pictures are one: lay one over the other, then compare what lies in both.
+
+Keypoints only propose the overlay. A shared caption, logo or screenshot frame lines up perfectly
+too, so the decision rests on how much of the photographic content agrees.
+"""
+
+from collections.abc import Iterator
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from verimodal.matching.sketch import Keypoints, Sketch
+
+Transform = NDArray[np.float64]
+"""A 2 x 3 affine map from one sketch's pixels to another's."""
+
+_DISTINCT_RATIO = 0.85
+_FEWEST_INLIERS = 5
+_LARGEST_ZOOM = 5.0
+_LARGEST_STRETCH = 2.2
+
+_CELL = 16
+_SMALLEST_OVERLAP = 0.4
+_CELL_AGREES = 0.7
+_FEWEST_CELLS = 12
+_PHOTOGRAPH_AGREES = 0.6
+_DRAWING_AGREES = 0.9
+_SAME_COLOUR = 6
+
+
+def same_picture(first: Sketch, second: Sketch) -> float | None:
+    """The share of their common content that agrees, or None if they are different pictures."""
+    for transform in _overlays(first, second):
+        if share := _agreement(first, second, transform):
+            return share
+    return None
+
+
+def align(first: Keypoints, second: Keypoints) -> tuple[Transform, int] | None:
+    """The plausible map that the most keypoints follow, and at how many places they do."""
+    if min(len(first.points), len(second.points)) < _FEWEST_INLIERS:
+        return None
+    similarity = first.descriptors @ second.descriptors.T
+    rows, nearest = np.arange(len(similarity)), similarity.argmax(axis=1)
+    best = similarity[rows, nearest]
+    mutual = best >= similarity.max(axis=0)[nearest]
+    similarity[rows, nearest] = -1
+    distinct = 1 - best < _DISTINCT_RATIO**2 * (1 - similarity.max(axis=1))
+    kept = mutual & distinct
+    # SIFT reports a place once for each of its strong directions, which is no further evidence.
+    pairs = np.unique(np.hstack([first.points[kept], second.points[nearest[kept]]]), axis=0)
+    if len(pairs) < _FEWEST_INLIERS:
+        return None
+    transform, inliers = cv2.estimateAffine2D(
+        pairs[:, :2].copy(), pairs[:, 2:].copy(), ransacReprojThreshold=2.5, maxIters=500
+    )
+    if transform is None or inliers.sum() < _FEWEST_INLIERS or not np.isfinite(transform).all():
+        return None
+    most, least = np.linalg.svd(transform[:, :2], compute_uv=False)
+    if most > min(_LARGEST_ZOOM, least * _LARGEST_STRETCH) or least < 1 / _LARGEST_ZOOM:
+        return None
+    return np.asarray(transform, dtype=np.float64), int(inliers.sum())
+
+
+def _overlays(first: Sketch, second: Sketch) -> Iterator[Transform]:
+    """Edge to edge comes first: it settles most copies, featureless ones too, without keypoints."""
+    down, across = np.divide(second.grey.shape, first.grey.shape)
+    yield np.array([[across, 0, (across - 1) / 2], [0, down, (down - 1) / 2]])
+    right = second.grey.shape[1] - 1
+    yield np.array([[-across, 0, right - (across - 1) / 2], [0, down, (down - 1) / 2]])
+    for keypoints in (first.keypoints, first.keypoints.mirrored()):
+        if found := align(keypoints, second.keypoints):
+            yield found[0]
+
+
+def _agreement(first: Sketch, second: Sketch, transform: Transform) -> float | None:
+    zoom = np.sqrt(abs(np.linalg.det(transform[:, :2])))
+    if zoom > 1:
+        # Compare in the frame where the common part is smaller: the other has detail to spare.
+        first, second, zoom = second, first, 1 / zoom
+        transform = np.asarray(cv2.invertAffineTransform(transform), dtype=np.float64)
+    size = second.grey.shape[::-1]
+    source = cv2.GaussianBlur(first.grey, (0, 0), 0.4 / zoom) if zoom < 0.8 else first.grey
+    laid = cv2.warpAffine(source, transform, size, borderMode=cv2.BORDER_REPLICATE)
+    covered = cv2.warpAffine(np.ones_like(first.grey), transform, size, flags=cv2.INTER_NEAREST)
+    if covered.mean() / zoom**2 < _SMALLEST_OVERLAP:
+        return None
+    inside = _cells(covered).mean(axis=1) > 0.9
+    if inside.sum() < _FEWEST_CELLS:
+        return None
+
+    one, other = _detail(laid)[inside], _detail(second.grey)[inside]
+    strength, other_strength = one.std(axis=1), other.std(axis=1)
+    marked = np.maximum(strength, other_strength) > 1.5
+    correlation = (one * other).mean(axis=1) / np.maximum(strength * other_strength, 1e-3)
+    agrees = correlation > _CELL_AGREES
+
+    photographic = marked & ~(_plain(laid) & _plain(second.grey))[inside]
+    if photographic.sum() >= _FEWEST_CELLS:
+        share = float(agrees[photographic].mean())
+        return share if share >= _PHOTOGRAPH_AGREES else None
+
+    # Text, a drawing or a blank has little to go by, so nearly all must agree, colours too.
+    share = float(agrees[marked].mean()) if marked.any() else 1.0
+    if share < _DRAWING_AGREES:
+        return None
+    colours = cv2.warpAffine(first.colours, transform, size, borderMode=cv2.BORDER_REPLICATE)
+    tones, other_tones = _tones(colours)[inside], _tones(second.colours)[inside]
+    if marked.any() and min(np.ptp(tones, axis=1).max(), np.ptp(other_tones, axis=1).max()) < 2:
+        tones, other_tones = _tones(laid)[inside], _tones(second.grey)[inside]
+    return share if np.quantile(np.abs(tones - other_tones), 0.98) <= _SAME_COLOUR else None
+
+
+def _cells(image: NDArray[np.generic]) -> NDArray[np.float32]:
+    rows, columns = image.shape[0] // _CELL, image.shape[1] // _CELL
+    grid = image[: rows * _CELL, : columns * _CELL].reshape(rows, _CELL, columns, _CELL)
+    return grid.swapaxes(1, 2).reshape(rows * columns, -1).astype(np.float32)
+
+
+def _detail(grey: NDArray[np.generic]) -> NDArray[np.float32]:
+    """Each cell without the finest grain, which compression alters, and without its lighting."""
+    levels = grey.astype(np.float32)
+    cells = _cells(cv2.GaussianBlur(levels, (0, 0), 1.0) - cv2.GaussianBlur(levels, (0, 0), 4.0))
+    return np.asarray(cells - cells.mean(axis=1, keepdims=True), dtype=np.float32)
+
+
+def _plain(grey: NDArray[np.generic]) -> NDArray[np.bool_]:
+    """Which cells are largely one level, as are letters and icons on their background."""
+    levels = np.sort(_cells(grey), axis=1)
+    run = levels.shape[1] // 3
+    return np.asarray((levels[:, run:] - levels[:, :-run]).min(axis=1) <= 2)
+
+
+def _tones(image: NDArray[np.generic]) -> NDArray[np.float32]:
+    """Each cell's mean, in each channel."""
+    channels = np.moveaxis(np.atleast_3d(image), 2, 0)
+    return np.stack([_cells(channel).mean(axis=1) for channel in channels], axis=1)

@@ -1,0 +1,75 @@
+"""What is kept of a picture to verify a copy once the file is gone: a few keypoints and a hash."""
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from verimodal.core.post import ImageRef
+from verimodal.matching.geometry import align
+from verimodal.matching.sketch import Keypoints, Sketch
+
+_KEPT = 64
+_FEWEST_INLIERS = 6
+_HASH_BITS_APART = 8
+
+LANDMARKS = np.dtype(
+    [
+        ("count", "u1"),
+        ("points", "u1", (_KEPT, 2)),
+        ("bits", "u1", (_KEPT, 16)),
+        ("shape", "<u2", 2),
+        ("hash", "u1", 8),
+        ("colour", "u1", 3),
+    ]
+)
+"""Places are in 255ths of the sketch, and a descriptor keeps one bit of each of its 128 values."""
+
+
+def mark(ref: ImageRef) -> NDArray[np.uint8]:
+    """The bytes of one `LANDMARKS` record."""
+    sketch = Sketch.of(ref)
+    keypoints = sketch.keypoints
+    ranked = np.argsort(-keypoints.prominence, kind="stable")
+    first_at_place = np.sort(np.unique(keypoints.points[ranked], axis=0, return_index=True)[1])
+    kept = ranked[first_at_place[:_KEPT]]
+    record = np.zeros((), dtype=LANDMARKS)
+    record["count"], record["shape"] = len(kept), sketch.grey.shape[::-1]
+    record["points"][: len(kept)] = np.rint(keypoints.points[kept] / record["shape"] * 255)
+    record["bits"][: len(kept)] = np.packbits(_bits(keypoints.descriptors[kept]), axis=1)
+    record["hash"] = _hash(sketch.grey)
+    record["colour"] = sketch.colours.mean(axis=(0, 1))
+    return np.frombuffer(record.tobytes(), dtype=np.uint8)
+
+
+def fits(marks: NDArray[np.uint8], sketch: Sketch) -> bool:
+    """Whether the sketch is probably a copy of the picture that gave the marks."""
+    record = marks.view(LANDMARKS)[0]
+    if np.abs(sketch.colours.mean(axis=(0, 1)) - record["colour"]).max() <= 6:
+        for grey in (sketch.grey, sketch.grey[:, ::-1]):
+            if np.bitwise_count(_hash(grey) ^ record["hash"]).sum() <= _HASH_BITS_APART:
+                return True
+    count = int(record["count"])
+    known = _signed(
+        (record["points"][:count] / 255 * record["shape"]).astype(np.float32),
+        np.unpackbits(record["bits"][:count], axis=1),
+    )
+    for keypoints in (sketch.keypoints, sketch.keypoints.mirrored()):
+        found = align(known, _signed(keypoints.points, _bits(keypoints.descriptors)))
+        if found and found[1] >= _FEWEST_INLIERS:
+            return True
+    return False
+
+
+def _bits(descriptors: NDArray[np.float32]) -> NDArray[np.uint8]:
+    return np.asarray(descriptors > descriptors.mean(axis=1, keepdims=True), dtype=np.uint8)
+
+
+def _signed(points: NDArray[np.float32], bits: NDArray[np.uint8]) -> Keypoints:
+    unit = (bits.astype(np.float32) * 2 - 1) / np.float32(np.sqrt(128))
+    return Keypoints(points, unit, np.zeros(len(points), dtype=np.float32))
+
+
+def _hash(grey: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    """The signs of the 64 slowest waves. Faint waves count as absent, so that noise flips none."""
+    small = cv2.resize(grey.astype(np.float32), (32, 32), interpolation=cv2.INTER_AREA)
+    return np.packbits(cv2.dct(small)[:8, :8] > 4)
