@@ -1,0 +1,1 @@
+"""Public data sets, in the folders that their authors distribute."""
