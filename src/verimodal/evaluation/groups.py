@@ -1,0 +1,50 @@
+"""What ties posts together: a picture, a near-identical text, an event."""
+
+from collections.abc import Iterator, Sequence
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from verimodal.core.post import Post
+from verimodal.data.splits import Rows, connect
+from verimodal.matching.links import Links
+
+Tie = Literal["picture", "text", "event"]
+CONTENT: tuple[Tie, ...] = ("picture", "text")
+EVERYTHING: tuple[Tie, ...] = ("picture", "text", "event")
+
+
+def fake_labels(posts: Sequence[Post]) -> NDArray[np.bool_]:
+    return np.array([post.label == "fake" for post in posts], bool)
+
+
+class Ties:
+    """Answers which posts belong together, without comparing pairs."""
+
+    def __init__(self, posts: Sequence[Post], links: Links) -> None:
+        self.posts = posts
+        self.links = links
+
+    def keys(self, row: int, ties: Sequence[Tie]) -> Iterator[tuple[Tie, int | str]]:
+        if "picture" in ties:
+            yield from (("picture", cluster) for cluster in self.links.pictures[row])
+        if "text" in ties and self.links.texts[row] >= 0:
+            yield "text", int(self.links.texts[row])
+        if "event" in ties and (event := self.posts[row].event):
+            yield "event", event
+
+    def groups(self, rows: Rows, ties: Sequence[Tie]) -> NDArray[np.int64]:
+        """The group of each of `rows`. Posts outside `rows` join nothing."""
+        return connect(self.keys(row, ties) for row in rows)
+
+    def events(self, rows: Rows) -> NDArray[np.int64]:
+        """Each event as a group of its own, even where a picture recurs in another event."""
+        return connect(
+            self.keys(row, ("event",) if self.posts[row].event else CONTENT) for row in rows
+        )
+
+    def shared(self, rows: Rows, others: Rows, ties: Sequence[Tie]) -> NDArray[np.bool_]:
+        """Which of `rows` have one of these ties to a post among `others`."""
+        known = {key for row in others for key in self.keys(row, ties)}
+        return np.array([not known.isdisjoint(self.keys(row, ties)) for row in rows], bool)
