@@ -13,11 +13,8 @@ from PIL import Image
 from verimodal.core.errors import EncoderError, InputError
 from verimodal.features.cache import Stored
 from verimodal.features.networks import Network
-from verimodal.features.specs import PictureFeature, TextFeature
+from verimodal.features.specs import FEATURE_VERSION, PictureFeature, TextFeature
 from verimodal.features.tokens import Ids, readable_start
-
-FEATURE_VERSION = 1
-"""Raise this with any change to the code that alters a feature's values."""
 
 _F = TypeVar("_F", TextFeature, PictureFeature)
 _TEXTS_SORTED_TOGETHER = 8_192
@@ -90,8 +87,8 @@ class TextEncoder(Encoder[TextFeature]):
                     yield filling.pop(ids.shape[1])
             yield from filling.values()
 
-    def run(self, batch: dict[int, Ids]) -> dict[int, Stored]:
-        output = self.network.runtime().run(np.concatenate(list(batch.values())))
+    def run(self, batch: dict[int, Ids], alone: bool) -> dict[int, Stored]:
+        output = self.network.runtime().run(np.concatenate(list(batch.values())), alone)
         parts = np.split(output, np.cumsum([len(ids) for ids in batch.values()])[:-1])
         return {
             index: self._finish(part.reshape(-1, part.shape[-1]))
@@ -117,8 +114,8 @@ class PictureEncoder(Encoder[PictureFeature]):
             picture = error_levels(picture)
         return self.network.preprocessing(picture)
 
-    def run(self, prepared: Sequence[NDArray[np.float32]]) -> list[Stored]:
-        output = self.network.runtime().run(np.stack(prepared))
+    def run(self, prepared: Sequence[NDArray[np.float32]], alone: bool) -> list[Stored]:
+        output = self.network.runtime().run(np.stack(prepared), alone)
         return [self._finish(one[0] if self.feature.kind == "aligned" else one) for one in output]
 
     def run_hidden(self, picture: Image.Image, masks: NDArray[np.bool_]) -> Stored:
@@ -131,7 +128,8 @@ class PictureEncoder(Encoder[PictureFeature]):
         rows, columns = ((centres * cells).astype(int) for cells in masks.shape[1:])
         patches = masks[:, rows][:, :, columns].reshape(len(masks), -1)
         scores = np.where(patches, _HIDING_SCORE, 0).astype(np.float32)
-        return self._finish(self.network.runtime().run(self.prepare(picture)[None], scores)[0])
+        output = self.network.runtime().run(self.prepare(picture)[None], alone=True, hidden=scores)
+        return self._finish(output[0])
 
     def cost(self) -> tuple[float, int]:
         """Roughly the multiply-adds and stored bytes of one picture."""

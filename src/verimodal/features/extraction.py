@@ -23,7 +23,7 @@ from verimodal.features.tokens import Ids
 
 _T = TypeVar("_T")
 _E = TypeVar("_E", TextEncoder, PictureEncoder)
-_MOST_WORKERS = 16
+_MOST_WORKERS = 32
 
 
 @dataclass
@@ -133,7 +133,7 @@ class Extraction:
                 yield partial(self._encode_texts, texts, batch)
 
     def _encode_texts(self, target: Target[TextEncoder], batch: dict[int, Ids]) -> int:
-        arrays = target.encoder.run(batch)
+        arrays = target.encoder.run(batch, alone=len(target.missing) == 1)
         target.store.put({target.missing[index]: array for index, array in arrays.items()})
         return len(batch)
 
@@ -147,7 +147,8 @@ class Extraction:
         for target in self.pictures.values():
             encoder = target.encoder
             if batch := {d: one[encoder] for d, one in prepared.items() if encoder in one}:
-                target.store.put(dict(zip(batch, encoder.run(list(batch.values())), strict=True)))
+                arrays = encoder.run(list(batch.values()), alone=len(target.missing) == 1)
+                target.store.put(dict(zip(batch, arrays, strict=True)))
         return sum(map(len, needs.values()))
 
     def _drop_unreadable(self) -> None:
@@ -161,7 +162,8 @@ class Extraction:
 
     def _read_text(self, target: Target[TextEncoder], digest: str) -> NDArray[np.float32]:
         def compute() -> Stored:
-            return target.encoder.run(next(target.encoder.batches([self._text_of[digest]])))[0]
+            (batch,) = target.encoder.batches([self._text_of[digest]])
+            return target.encoder.run(batch, alone=True)[0]
 
         return _read(target.store, digest, compute)
 
@@ -170,7 +172,7 @@ class Extraction:
             ref = self._picture_of[digest]
             if images.digest(ref) != digest:
                 raise PictureError(f"{ref.name} changed while it was in use. Run this again.")
-            return target.encoder.run(list(_prepare(ref, [target.encoder]).values()))[0]
+            return target.encoder.run(list(_prepare(ref, [target.encoder]).values()), alone=True)[0]
 
         return _read(target.store, digest, compute)
 

@@ -103,7 +103,8 @@ class Extractor:
         cleaned = [clean(text, feature.cleaning) for text in texts]
         distinct = list(dict.fromkeys(cleaned))
         arrays: dict[str, Stored] = {}
-        for done in run_together(partial(encoder.run, one) for one in encoder.batches(distinct)):
+        run = partial(encoder.run, alone=len(distinct) == 1)
+        for done in run_together(partial(run, batch) for batch in encoder.batches(distinct)):
             arrays |= {distinct[index]: array for index, array in done.items()}
         return [arrays[text].astype(np.float32) for text in cleaned]
 
@@ -115,9 +116,8 @@ class Extractor:
         size = encoder.network.pictures_per_batch
 
         def embed(start: int) -> tuple[int, list[Stored]]:
-            return start, encoder.run(
-                [encoder.prepare(one) for one in images[start : start + size]]
-            )
+            prepared = [encoder.prepare(image) for image in images[start : start + size]]
+            return start, encoder.run(prepared, alone=len(images) == 1)
 
         for image in images:
             image.load()  # a lazily opened picture cannot be read from two threads

@@ -12,17 +12,21 @@ from verimodal.features import scripts, tokens
 from verimodal.features.architectures import Architecture
 from verimodal.features.pixels import Preprocessing
 from verimodal.features.specs import Precision
+from verimodal.features.tuned import plans
+from verimodal.features.tuned.vocabulary import Vocabulary
 
-Arithmetic = Literal["float32", "float16", "tuned"]
+Arithmetic = Literal["float32", "float16", "int8"]
 _T = TypeVar("_T")
+_FEW_CHARACTERS = 10_000
 
 
 class Runtime(Protocol):
     def run(
-        self, batch: NDArray[Any], hidden: NDArray[np.float32] | None = None
+        self, batch: NDArray[Any], alone: bool, hidden: NDArray[np.float32] | None = None
     ) -> NDArray[np.float32]:
         """Turn (n, tokens) ids or (n, 3, side, side) pixels into (n, positions, width).
 
+        `alone` says that no other batch is waiting for a core.
         A network that pools gives one position. `hidden`, (masks, patches), is added to the
         attention scores of SigLIP's pooling head, and gives a position for each mask.
         """
@@ -34,6 +38,10 @@ class _Once(Generic[_T]):
     def __init__(self, make: Callable[[], _T]) -> None:
         self._make, self._lock = make, threading.Lock()
         self._made: list[_T] = []
+
+    @property
+    def done(self) -> bool:
+        return bool(self._made)
 
     def __call__(self) -> _T:
         with self._lock:
@@ -47,9 +55,15 @@ class Network:
 
     def __init__(self, architecture: Architecture, device: str, precision: Precision) -> None:
         self.architecture, self.device = architecture, device
-        self.arithmetic = _choose_arithmetic(architecture, device, precision)
+        self._tuned = precision == "auto" and device == "cpu" and plans.covers(architecture)
+        self.arithmetic: Arithmetic = "float32"
+        if self._tuned and plans.plan_for(architecture).quantised:
+            self.arithmetic = "int8"
+        elif precision == "auto" and device == "cuda":
+            self.arithmetic = "float16"
         self.runtime = _Once(self._load_runtime)
         self._tokenizer = _Once(lambda: tokens.load_tokenizer(architecture.source))
+        self._vocabulary = _Once(lambda: Vocabulary(architecture.source))
 
     @cached_property
     def preprocessing(self) -> Preprocessing:
@@ -66,28 +80,28 @@ class Network:
     def tokens_per_batch(self) -> int:
         if self.device != "cpu":
             return 16_384
-        return 256 if self.arithmetic == "tuned" else 1_024
+        return 256 if self._tuned else 1_024
 
     @property
     def pictures_per_batch(self) -> int:
         if self.device != "cpu":
             return 64
-        return 1 if self.arithmetic == "tuned" else 4
+        return 1 if self._tuned else 4
 
     def tokenize(self, texts: Sequence[str], length: int) -> list[tokens.Ids]:
-        if self.architecture.model_type != "siglip":
-            return tokens.unpadded_rows(self._tokenizer(), texts, length)
-        texts = [text.lower() for text in texts]
-        window = self.architecture.longest_input
-        return tokens.padded_windows(self._tokenizer(), texts, length, window)
+        tokenizer = None
+        if self.architecture.model_type == "siglip":
+            texts = [text.lower() for text in texts]
+            if self._tuned and not self._tokenizer.done and sum(map(len, texts)) <= _FEW_CHARACTERS:
+                tokenizer = self._vocabulary().tokenizer_for(texts)
+        return tokens.to_ids(self.architecture, tokenizer or self._tokenizer(), texts, length)
 
     def _load_runtime(self) -> Runtime:
+        if self._tuned:
+            from verimodal.features.tuned.runtime import OnnxRuntime
+
+            return OnnxRuntime(self.architecture)
+
         from verimodal.features.torch_runtime import TorchRuntime
 
         return TorchRuntime(self.architecture, self.device, half=self.arithmetic == "float16")
-
-
-def _choose_arithmetic(architecture: Architecture, device: str, precision: Precision) -> Arithmetic:
-    if precision == "auto" and device == "cuda":
-        return "float16"
-    return "float32"

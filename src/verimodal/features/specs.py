@@ -6,6 +6,9 @@ from pydantic import Field
 
 from verimodal.core.settings import Settings
 
+FEATURE_VERSION = 1
+"""Raise this with any change to the code that alters a feature's values."""
+
 Device = Literal["auto", "cpu", "cuda", "mps"]
 Cleaning = Literal["none", "links", "paper"]
 Precision = Literal["auto", "float32"]

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
+from verimodal.features.architectures import Architecture
 from verimodal.features.sources import Source
 
 Ids = NDArray[np.int64]
@@ -25,6 +26,10 @@ def load_tokenizer(source: Source) -> Tokenizer:
             tokenizer = Tokenizer.from_file(str(file))
     except Exception as error:  # tokenizers raises nothing narrower
         raise source.damaged(file.name, error) from None
+    return plain(tokenizer)
+
+
+def plain(tokenizer: Tokenizer) -> Tokenizer:
     tokenizer.no_padding()
     tokenizer.no_truncation()
     # "[SEP]" in a post is the post's text, not an instruction to the encoder.
@@ -36,7 +41,16 @@ def readable_start(text: str, length: int) -> str:
     return text[: length * _LONGEST_TOKEN]
 
 
-def unpadded_rows(tokenizer: Tokenizer, texts: Sequence[str], length: int) -> list[Ids]:
+def to_ids(
+    architecture: Architecture, tokenizer: Tokenizer, texts: Sequence[str], length: int
+) -> list[Ids]:
+    """For each text, the rows that the encoder runs on."""
+    if architecture.model_type == "siglip":
+        return _padded_windows(tokenizer, texts, length, architecture.longest_input)
+    return _unpadded_rows(tokenizer, texts, length)
+
+
+def _unpadded_rows(tokenizer: Tokenizer, texts: Sequence[str], length: int) -> list[Ids]:
     """For each text, (1, at most `length`), special tokens included."""
     rows = []
     for text in texts:
@@ -46,7 +60,7 @@ def unpadded_rows(tokenizer: Tokenizer, texts: Sequence[str], length: int) -> li
     return rows
 
 
-def padded_windows(
+def _padded_windows(
     tokenizer: Tokenizer, texts: Sequence[str], length: int, window: int
 ) -> list[Ids]:
     """For each text, (windows, `window`): SigLIP pools the last position, so it needs padding.

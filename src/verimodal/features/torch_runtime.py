@@ -28,7 +28,7 @@ class TorchRuntime:
         self._running = threading.Lock()
 
     def run(
-        self, batch: NDArray[Any], hidden: NDArray[np.float32] | None = None
+        self, batch: NDArray[Any], alone: bool, hidden: NDArray[np.float32] | None = None
     ) -> NDArray[np.float32]:
         with self._running, torch.inference_mode():
             try:

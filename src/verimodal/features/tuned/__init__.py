@@ -1,0 +1,1 @@
+"""The tuned CPU path: encoders written as ONNX graphs, with integer matrix products."""
