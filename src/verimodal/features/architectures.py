@@ -61,7 +61,12 @@ class Architecture:
             tower = config.get("text_config" if reads_text else "vision_config", {})
             config = _SIGLIP_DEFAULTS | tower
         config = {_DISTILBERT_NAMES.get(key, key): value for key, value in config.items()}
-        return cls(source, model_type, reads_text, config)
+        architecture = cls(source, model_type, reads_text, config)
+        try:
+            architecture.multiply_adds(architecture.longest_input if reads_text else 0)
+        except (KeyError, TypeError) as error:
+            raise source.damaged("config.json", repr(error)) from None
+        return architecture
 
     @property
     def width(self) -> int:

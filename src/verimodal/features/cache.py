@@ -15,7 +15,12 @@ from verimodal.features.storage import CacheError, use_item
 
 Stored = NDArray[np.float16]
 _T = TypeVar("_T")
-_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
+_DAMAGE = (
+    sqlite3.SQLITE_CORRUPT,
+    sqlite3.SQLITE_NOTADB,
+    sqlite3.SQLITE_ERROR,  # a damaged schema
+    sqlite3.SQLITE_READONLY,  # a damaged version number in the header
+)
 
 
 class Store(Protocol):
@@ -79,8 +84,10 @@ class DiskStore:
         with self._lock:
             try:
                 return self._transact(action)
-            except sqlite3.Error as error:
-                if error.sqlite_errorcode & 0xFF not in _DAMAGE:
+            except UnicodeDecodeError:
+                pass  # SQLite's complaint quoted the damaged bytes
+            except (OSError, sqlite3.Error) as error:
+                if getattr(error, "sqlite_errorcode", 0) & 0xFF not in _DAMAGE:
                     raise CacheError(error) from None
             log.warning("The cache file %s is damaged. It will be computed again.", self._path)
             self._close()

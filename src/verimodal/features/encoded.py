@@ -35,6 +35,10 @@ class EncodedPosts:
     def __len__(self) -> int:
         return len(self.posts)
 
+    def has_text(self, row: int) -> bool:
+        """Whether any text feature is present. No array is read."""
+        return bool(self._contents[row].texts)
+
     def text(self, name: str, row: int) -> NDArray[np.float32] | None:
         """None when the post has no text after cleaning."""
         read, digest = self._readers[name], self._contents[row].texts.get(name)

@@ -61,7 +61,7 @@ def locate(encoder: str, revision: str | None) -> Source:
         )
     if revision is not None and not re.fullmatch(r"\w[\w.-]*", revision):
         raise EncoderError(f"'{revision}' is not a revision of '{encoder}'. Give a commit or tag.")
-    folder = (_downloaded(encoder, revision) or _download(encoder, revision)).parent
+    folder = _downloaded(encoder, revision) or _download(encoder, revision)
     return Source(encoder, folder.name, folder)
 
 
@@ -85,13 +85,18 @@ def _from_folder(folder: Path, revision: str | None) -> Source:
 
 
 def _downloaded(name: str, revision: str | None) -> Path | None:
-    from huggingface_hub import try_to_load_from_cache
+    """Read the hub cache's documented layout, which spares importing its HTTP client."""
+    from huggingface_hub.constants import HF_HUB_CACHE
 
-    found = [try_to_load_from_cache(name, file, revision=revision) for file in _MARKS_OF_A_DOWNLOAD]
-    return Path(str(found[0])) if all(isinstance(file, str) for file in found) else None
-
-
-_MARKS_OF_A_DOWNLOAD = (WEIGHTS, "config.json")
+    root = Path(HF_HUB_CACHE, f"models--{name.replace('/', '--')}")
+    branch = root / "refs" / (revision or "main")
+    commit = branch.read_text().strip() if branch.is_file() else revision
+    # A download by commit, as for a detector, records no branch. Any commit will then do.
+    for folder in sorted(root.glob(f"snapshots/{commit or '*'}")):
+        present = {file for file in (WEIGHTS, *_SMALL_FILES) if (folder / file).is_file()}
+        if {WEIGHTS, "config.json"} < present:
+            return folder
+    return None
 
 
 def _download(name: str, revision: str | None) -> Path:
@@ -103,15 +108,16 @@ def _download(name: str, revision: str | None) -> Path:
         log.info("Downloading the encoder %s (%s), once.", name, describe_bytes(size or 0))
         # The weights come last, so that their presence shows that the download is whole.
         hub.snapshot_download(name, revision=revision, allow_patterns=list(_SMALL_FILES))
-        return Path(hub.hf_hub_download(name, WEIGHTS, revision=revision))
+        return Path(hub.hf_hub_download(name, WEIGHTS, revision=revision)).parent
     except HfHubHTTPError as error:
         raise EncoderError(
             f"Hugging Face does not give {WEIGHTS} of '{name}' (HTTP "
             f"{error.response.status_code}). Check the name, or give an encoder's folder."
         ) from None
     except Exception as error:  # the hub's HTTP client has no base class in common with OSError
+        cause = str(error).partition("\n")[0].rstrip(".")
         raise EncoderError(
-            f"Cannot download the encoder '{name}': {str(error).partition(chr(10))[0].rstrip('.')}"
-            ". Its first use needs the network. Connect and run this again, or copy Hugging "
-            "Face's cache (HF_HOME) from a machine that has the encoder."
+            f"Cannot download the encoder '{name}': {cause}. Its first use needs the network and "
+            "room on the disk. Run this again with both, or copy Hugging Face's cache (HF_HOME) "
+            "from a machine that has the encoder."
         ) from None

@@ -1,9 +1,9 @@
 """The cache folder: where it is, what it holds, and how it is made smaller."""
 
-import json
 import os
 import shutil
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -15,7 +15,7 @@ from verimodal.core.files import replacing
 
 Section = Literal["features", "encoders"]
 _SECTIONS: tuple[Section, ...] = ("features", "encoders")
-_ABOUT = "about.json"
+_ABOUT = "about.txt"
 """Marks a folder as ours, describes it, and has the time of its last use."""
 
 
@@ -49,13 +49,14 @@ def use_item(section: Section, key: str, description: str) -> Path:
     folder = cache_folder() / section / key
     try:
         with replacing(folder / _ABOUT) as about:
-            about.write_text(json.dumps(description))
+            about.write_text(description, "utf-8", "replace")
     except OSError as error:
         raise CacheError(error.strerror) from None
     return folder
 
 
 def require_space(needed: int) -> None:
+    cache_folder().mkdir(parents=True, exist_ok=True)
     free = shutil.disk_usage(cache_folder()).free
     if needed > free:
         raise CacheError(
@@ -68,8 +69,8 @@ def list_items() -> list[CacheItem]:
     items = [
         CacheItem(
             section,
-            about.read_text(errors="replace").strip('"'),
-            sum(file.stat().st_size for file in about.parent.iterdir()),
+            about.read_text("utf-8", "replace"),
+            sum(map(_size, about.parent.iterdir())),
             about.stat().st_mtime,
             about.parent,
         )
@@ -93,6 +94,12 @@ def prune(days: float, max_bytes: float | None = None) -> list[CacheItem]:
             total -= item.size
             removed.append(item)
     return removed
+
+
+def _size(file: Path) -> int:
+    with suppress(FileNotFoundError):  # a running job's temporary file
+        return file.stat().st_size
+    return 0
 
 
 def describe_bytes(size: float) -> str:
