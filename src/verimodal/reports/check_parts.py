@@ -23,9 +23,10 @@ VERDICT_TITLES: dict[Verdict | None, str] = {
 _SIGNAL_TITLES = {
     "ela": "Error levels",
     "jpeg_quality": "JPEG quality",
-    "jpeg_ghost": "JPEG ghosts",
+    "ela_series": "Error series",
+    "jpeg_ghosts": "JPEG ghosts",
     "copy_move": "Copied areas",
-    "c2pa": "Content Credentials",
+    "content_credentials": "Content Credentials",
 }
 _VIEWER_SIDE = 1600
 _CARD_SIDE = 480

@@ -1,0 +1,1 @@
+"""The review queue: storing posts, scoring them in the background, and deciding them."""
