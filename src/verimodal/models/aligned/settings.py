@@ -7,5 +7,5 @@ from verimodal.core.settings import Settings
 
 class AlignedSettings(Settings):
     encoder: str = "google/siglip2-base-patch16-224"
-    length: int = Field(default=256, ge=1)
+    length: int = Field(default=256, ge=64)
     """How many tokens the encoder reads, in windows of 64. The n-grams read further."""
