@@ -29,3 +29,21 @@ def encoders(tmp_path_factory):
     from tiny_encoders import build_all
 
     return build_all(tmp_path_factory.mktemp("encoders"))
+
+
+@pytest.fixture(scope="session")
+def table(tmp_path_factory):
+    """A CSV of 60 distinct posts, whose words and colours both follow the label."""
+    from planted import write_table
+
+    return write_table(tmp_path_factory.mktemp("posts"))
+
+
+@pytest.fixture(scope="session")
+def detector_folder(table, encoders, tmp_path_factory):
+    """A detector of the default model on tiny encoders."""
+    from planted import train_tiny
+
+    folder = tmp_path_factory.mktemp("detectors") / "aligned"
+    train_tiny(table, "aligned", encoders).save(folder)
+    return folder

@@ -11,6 +11,7 @@ import typer
 from verimodal.core.errors import InputError
 
 if TYPE_CHECKING:
+    from verimodal.archive.store import Archive
     from verimodal.data.reading import ReadOptions
     from verimodal.features.extractor import Extractor
 
@@ -26,7 +27,9 @@ Report = Annotated[
 ]
 DetectorFolder = Annotated[
     Path | None,
-    typer.Option("--detector", metavar="DIR", help="A trained detector. Default: the built-in one."),
+    typer.Option(
+        "--detector", metavar="DIR", help="A trained detector. Default: the built-in one."
+    ),
 ]
 ArchiveFolder = Annotated[
     Path | None, typer.Option("--archive", metavar="DIR", help="Earlier posts to search.")
@@ -50,10 +53,30 @@ Screenshots = Annotated[
     bool | None,
     typer.Option(
         "--screenshots/--no-screenshots",
-        help="Score the photograph inside a screenshot. On for the built-in detector.",
+        help="Score the photograph inside a screenshot. "
+        "Default: on, unless the detector learned from screenshots.",
         show_default=False,
     ),
 ]
+
+
+MatchEncoder = Annotated[
+    str | None,
+    typer.Option(help="The DINOv2 that finds copies of a picture.", rich_help_panel="Encoders"),
+]
+
+
+def given(values: dict[str, Any]) -> dict[str, Any]:
+    """The options that the user set."""
+    return {name: value for name, value in values.items() if value is not None}
+
+
+def open_archive(folder: Path | None, extractor: "Extractor") -> "Archive | None":
+    if folder is None:
+        return None
+    from verimodal.archive.store import Archive
+
+    return Archive(folder, extractor=extractor)
 
 
 def _in(panel: str, *names: str, **details: Any) -> Any:
@@ -64,10 +87,10 @@ def pairs(values: list[str] | None, option: str) -> dict[str, str]:
     """Read repeated NAME=VALUE options."""
     parsed = {}
     for value in values or []:
-        name, equals, given = value.partition("=")
+        name, equals, rest = value.partition("=")
         if not equals:
             raise InputError(f"{option} takes NAME=VALUE, not '{value}'.")
-        parsed[name.strip()] = given
+        parsed[name.strip()] = rest
     return parsed
 
 
@@ -92,7 +115,7 @@ def _reading(
 ) -> "ReadOptions":
     from verimodal.data.reading import ReadOptions
 
-    given = {
+    values = {
         "columns": pairs(column, "--column"),
         "fake_label": fake_label,
         "image_root": image_root,
@@ -102,7 +125,7 @@ def _reading(
         "sheet": sheet,
         "pictures_only": pictures_only,
     }
-    return ReadOptions.parse({name: value for name, value in given.items() if value is not None})
+    return ReadOptions.parse(given(values))
 
 
 def _extractor(

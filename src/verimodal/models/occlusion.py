@@ -34,7 +34,12 @@ def word_weights(text: str, score_texts: Callable[[list[str]], ArrayLike]) -> li
     whole, *rest = np.asarray(score_texts([text, *without]), dtype=np.float64)
     weights = whole - np.array(rest)
     return [
-        Word(word=text[slice(*pieces[at])], start=pieces[at][0], end=pieces[at][1], weight=weights[at])
+        Word(
+            word=text[slice(*pieces[at])],
+            start=pieces[at][0],
+            end=pieces[at][1],
+            weight=weights[at],
+        )
         for at in _strongest(weights, _WORDS_SHOWN)
     ]
 

@@ -1,0 +1,3 @@
+from verimodal.cli.main import main
+
+main()

@@ -1,0 +1,48 @@
+"""The `verimodal` command."""
+
+import logging
+import sys
+
+import typer
+
+from verimodal.cli import archive, audit, cache, check, evaluate, models, predict, serve, train
+from verimodal.cli.printing import plain
+from verimodal.core.errors import VerimodalError
+
+app = typer.Typer(
+    help="Detect misinformation in posts made of text and pictures.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for command in (
+    check.check,
+    predict.predict,
+    serve.serve,
+    train.train,
+    evaluate.evaluate,
+    audit.audit,
+    models.models,
+):
+    app.command()(command)
+app.add_typer(archive.app, name="archive")
+app.add_typer(cache.app, name="cache")
+
+
+class _Notices(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        from tqdm import tqdm
+
+        prefix = "Warning: " if record.levelno >= logging.WARNING else ""
+        tqdm.write(prefix + plain(record.getMessage()), file=sys.stderr)
+
+
+def main() -> None:
+    log = logging.getLogger("verimodal")
+    log.handlers, log.propagate = [_Notices()], False
+    log.setLevel(logging.INFO)
+    try:
+        app(prog_name="verimodal")
+    except (VerimodalError, OSError) as error:
+        typer.echo(f"Error: {plain(str(error))}", err=True)
+        sys.exit(2)
