@@ -122,3 +122,11 @@ def test_newer_and_damaged_fingerprints_are_refused(matcher):
         Fingerprints.from_arrays(arrays | {"version": np.array([2])})
     with pytest.raises(InputError, match="damaged"):
         Fingerprints.from_arrays({"version": arrays["version"]})
+
+
+def test_overlap_tells_how_the_training_posts_of_a_picture_were_labelled(matcher):
+    images = (as_file(photograph(0)),)
+    known = matcher.fingerprint([Post("", "", images, one) for one in ("fake", "fake", "real")])
+    posts = posts_of([photograph(0), EDITS["mirrored"](photograph(0)), photograph(1)])
+    shares = matcher.overlap(posts, known).picture_fake_share
+    assert shares == pytest.approx([2 / 3, 2 / 3, np.nan], nan_ok=True)

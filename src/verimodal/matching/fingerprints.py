@@ -13,7 +13,7 @@ from verimodal.features.specs import PictureFeature
 
 FORMAT_VERSION = 1
 
-_STORED = ("files", "vectors", "landmarks", "texts", "events")
+_STORED = ("files", "labels", "owners", "vectors", "landmarks", "texts", "events")
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,8 @@ class Overlap:
     picture: NDArray[np.bool_]
     text: NDArray[np.bool_]
     event: NDArray[np.bool_]
+    picture_fake_share: NDArray[np.float64]
+    """The share of fakes among the training posts with the same picture; NaN without any."""
 
     @property
     def any(self) -> NDArray[np.bool_]:
@@ -35,10 +37,14 @@ class Fingerprints:
     """What made `vectors`, with its revision. None when no post had a picture."""
     files: NDArray[np.int64]
     """Short hashes of the picture files."""
+    labels: NDArray[np.int32]
+    """For each file, how many fake and how many real posts carry it."""
+    owners: NDArray[np.int32]
+    """For each view of a picture, its file's row."""
     vectors: NDArray[np.int8]
-    """An embedding for each view of each picture, to shortlist by."""
+    """For each view, an embedding to shortlist by."""
     landmarks: NDArray[np.uint8]
-    """Beside each embedding, the bytes of a `landmarks.LANDMARKS` record, to verify by."""
+    """For each view, the bytes of a `landmarks.LANDMARKS` record to verify by."""
     texts: NDArray[np.uint8]
     """A MinHash signature for each distinct text."""
     events: NDArray[np.int64]

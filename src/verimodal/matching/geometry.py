@@ -23,9 +23,11 @@ _LARGEST_STRETCH = 2.2
 _CELL = 16
 _SMALLEST_OVERLAP = 0.4
 _CELL_AGREES = 0.7
+_FAINT_DETAIL = 1.5
+_FAINT_STROKE = 1.5
 _FEWEST_CELLS = 12
 _PHOTOGRAPH_AGREES = 0.6
-_DRAWING_AGREES = 0.9
+_DRAWING_AGREES = 0.95
 _SAME_COLOUR = 6
 
 
@@ -90,18 +92,14 @@ def _agreement(first: Sketch, second: Sketch, transform: Transform) -> float | N
     if inside.sum() < _FEWEST_CELLS:
         return None
 
-    one, other = _detail(laid)[inside], _detail(second.grey)[inside]
-    strength, other_strength = one.std(axis=1), other.std(axis=1)
-    marked = np.maximum(strength, other_strength) > 1.5
-    correlation = (one * other).mean(axis=1) / np.maximum(strength * other_strength, 1e-3)
-    agrees = correlation > _CELL_AGREES
-
+    marked, agrees = _compare(_detail(laid)[inside], _detail(second.grey)[inside], _FAINT_DETAIL)
     photographic = marked & ~(_plain(laid) & _plain(second.grey))[inside]
-    if photographic.sum() >= _FEWEST_CELLS:
+    if photographic.sum() >= max(_FEWEST_CELLS, marked.sum() / 4):
         share = float(agrees[photographic].mean())
         return share if share >= _PHOTOGRAPH_AGREES else None
 
     # Text, a drawing or a blank has little to go by, so nearly all must agree, colours too.
+    marked, agrees = _compare(_strokes(laid)[inside], _strokes(second.grey)[inside], _FAINT_STROKE)
     share = float(agrees[marked].mean()) if marked.any() else 1.0
     if share < _DRAWING_AGREES:
         return None
@@ -118,11 +116,25 @@ def _cells(image: NDArray[np.generic]) -> NDArray[np.float32]:
     return grid.swapaxes(1, 2).reshape(rows * columns, -1).astype(np.float32)
 
 
+def _compare(
+    one: NDArray[np.float32], other: NDArray[np.float32], faint: float
+) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+    """Which cells show something in either picture, and which correlate."""
+    strength, other_strength = one.std(axis=1), other.std(axis=1)
+    covariance = (one * other).mean(axis=1) - one.mean(axis=1) * other.mean(axis=1)
+    agrees = covariance > _CELL_AGREES * np.maximum(strength * other_strength, 1e-3)
+    return np.maximum(strength, other_strength) > faint, agrees
+
+
 def _detail(grey: NDArray[np.generic]) -> NDArray[np.float32]:
     """Each cell without the finest grain, which compression alters, and without its lighting."""
     levels = grey.astype(np.float32)
-    cells = _cells(cv2.GaussianBlur(levels, (0, 0), 1.0) - cv2.GaussianBlur(levels, (0, 0), 4.0))
-    return np.asarray(cells - cells.mean(axis=1, keepdims=True), dtype=np.float32)
+    return _cells(cv2.GaussianBlur(levels, (0, 0), 1.0) - cv2.GaussianBlur(levels, (0, 0), 4.0))
+
+
+def _strokes(grey: NDArray[np.generic]) -> NDArray[np.float32]:
+    """Each cell's upright edges. In `_detail`, any two lines of small print look alike."""
+    return _cells(np.gradient(cv2.GaussianBlur(grey.astype(np.float32), (0, 0), 1.0), axis=1))
 
 
 def _plain(grey: NDArray[np.generic]) -> NDArray[np.bool_]:

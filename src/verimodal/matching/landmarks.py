@@ -11,6 +11,7 @@ from verimodal.matching.sketch import Keypoints, Sketch
 _KEPT = 64
 _FEWEST_INLIERS = 6
 _HASH_BITS_APART = 8
+_COLOUR_APART = 6
 
 LANDMARKS = np.dtype(
     [
@@ -41,23 +42,29 @@ def mark(ref: ImageRef) -> NDArray[np.uint8]:
     return np.frombuffer(record.tobytes(), dtype=np.uint8)
 
 
-def fits(marks: NDArray[np.uint8], sketch: Sketch) -> bool:
-    """Whether the sketch is probably a copy of the picture that gave the marks."""
-    record = marks.view(LANDMARKS)[0]
-    if np.abs(sketch.colours.mean(axis=(0, 1)) - record["colour"]).max() <= 6:
-        for grey in (sketch.grey, sketch.grey[:, ::-1]):
-            if np.bitwise_count(_hash(grey) ^ record["hash"]).sum() <= _HASH_BITS_APART:
-                return True
-    count = int(record["count"])
-    known = _signed(
-        (record["points"][:count] / 255 * record["shape"]).astype(np.float32),
-        np.unpackbits(record["bits"][:count], axis=1),
-    )
-    for keypoints in (sketch.keypoints, sketch.keypoints.mirrored()):
-        found = align(known, _signed(keypoints.points, _bits(keypoints.descriptors)))
-        if found and found[1] >= _FEWEST_INLIERS:
+class Suspect:
+    """A picture that may be a copy, made ready to be tried against many pictures' landmarks."""
+
+    def __init__(self, sketch: Sketch) -> None:
+        self._colour = sketch.colours.mean(axis=(0, 1))
+        self._hashes = np.stack([_hash(sketch.grey), _hash(sketch.grey[:, ::-1])])
+        both = sketch.keypoints, sketch.keypoints.mirrored()
+        self._keypoints = [_signed(one.points, _bits(one.descriptors)) for one in both]
+
+    def fits(self, marks: NDArray[np.uint8]) -> bool:
+        """Whether it is probably a copy of the picture that gave the marks."""
+        record = marks.view(LANDMARKS)[0]
+        bits_apart = np.bitwise_count(self._hashes ^ record["hash"]).sum(axis=1).min()
+        colour_apart = np.abs(self._colour - record["colour"]).max()
+        if bits_apart <= _HASH_BITS_APART and colour_apart <= _COLOUR_APART:
             return True
-    return False
+        count = int(record["count"])
+        known = _signed(
+            (record["points"][:count] / 255 * record["shape"]).astype(np.float32),
+            np.unpackbits(record["bits"][:count], axis=1),
+        )
+        alignments = (align(known, keypoints) for keypoints in self._keypoints)
+        return any(found and found[1] >= _FEWEST_INLIERS for found in alignments)
 
 
 def _bits(descriptors: NDArray[np.float32]) -> NDArray[np.uint8]:

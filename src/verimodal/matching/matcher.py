@@ -1,38 +1,25 @@
 """The one matcher behind splits, audits, a detector's fingerprints and the archive."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from verimodal.core.post import Post
 from verimodal.core.progress import progress
-from verimodal.core.settings import Settings
 from verimodal.features.extractor import Extractor
-from verimodal.features.specs import PictureFeature, TextFeature
 from verimodal.matching import landmarks, sketch, texts
 from verimodal.matching.clusters import SHORTLIST_COSINE, cluster_pictures
 from verimodal.matching.fingerprints import Fingerprints, Overlap, short_hashes
 from verimodal.matching.links import Links
 from verimodal.matching.memo import Memo
 from verimodal.matching.pictures import View, collect_pictures
+from verimodal.matching.settings import MatchSettings
 from verimodal.matching.vectors import best_rows, quantise, restore
 
-_CLAIM_TOKENS = 128
+__all__ = ["MatchSettings", "Matcher"]
+
 _FINGERPRINTS_TRIED = 10
-
-
-class MatchSettings(Settings):
-    picture_encoder: str = "facebook/dinov2-small"
-    claim_encoder: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-
-    @property
-    def picture_feature(self) -> PictureFeature:
-        return PictureFeature(kind="instance", encoder=self.picture_encoder)
-
-    @property
-    def claim_feature(self) -> TextFeature:
-        return TextFeature(kind="sentence", encoder=self.claim_encoder, length=_CLAIM_TOKENS)
 
 
 class Matcher:
@@ -60,9 +47,18 @@ class Matcher:
             for row, view in enumerate(views):
                 records[row] = marks.get(view.digest, landmarks.mark, view.ref)
                 advance(1)
+        carried = Counter(
+            (key, post.label)
+            for post, own in zip(posts, pictures.of_posts, strict=True)
+            for key in set(own.values())
+        )
+        labels = [(carried[key, "fake"], carried[key, "real"]) for key in pictures.views]
+        owners = [row for row, own in enumerate(pictures.views.values()) for _ in own]
         return Fingerprints(
             encoder=self.extractor.pin(feature) if views else None,
             files=short_hashes(pictures.views),
+            labels=np.array(labels, dtype=np.int32).reshape(-1, 2),
+            owners=np.array(owners, dtype=np.int32),
             vectors=quantise([v.vector for v in views]) if views else np.empty((0, 0), np.int8),
             landmarks=records,
             # Sorted by value, so that their order says nothing about the texts.
@@ -75,33 +71,39 @@ class Matcher:
 
         Pictures are encoded by the encoder that made the fingerprints, whatever the settings say.
         """
+        repeated = self._known_pictures(posts, fingerprints)
+        labels = [fingerprints.labels[sorted(rows)].sum(axis=0) for rows in repeated]
         return Overlap(
-            picture=self._has_known_picture(posts, fingerprints),
+            picture=np.array([bool(rows) for rows in repeated], dtype=np.bool_),
+            picture_fake_share=np.array(
+                [fake / (fake + real) if fake + real else np.nan for fake, real in labels]
+            ),
             text=texts.find_known([post.text for post in posts], fingerprints.texts),
             event=np.isin(short_hashes(map(_event, posts)), fingerprints.events),
         )
 
-    def _has_known_picture(self, posts: Sequence[Post], known: Fingerprints) -> NDArray[np.bool_]:
+    def _known_pictures(self, posts: Sequence[Post], known: Fingerprints) -> list[set[int]]:
+        """For each post, the rows of the fingerprinted pictures that it repeats."""
         if known.encoder is None:
-            return np.zeros(len(posts), dtype=np.bool_)
+            return [set() for _ in posts]
         pictures = collect_pictures(posts, self.extractor, known.encoder)
         vectors = restore(known.vectors)
 
-        def is_copy(view: View) -> bool:
-            rows = best_rows(vectors @ view.vector, SHORTLIST_COSINE, _FINGERPRINTS_TRIED)
-            if not len(rows):
-                return False
-            copy = sketch.Sketch.of(view.ref)
-            return any(landmarks.fits(known.landmarks[row], copy) for row in rows)
+        def originals(view: View) -> Iterator[int]:
+            if len(rows := best_rows(vectors @ view.vector, SHORTLIST_COSINE, _FINGERPRINTS_TRIED)):
+                copy = landmarks.Suspect(sketch.Sketch.of(view.ref))
+                yield from (known.owners[row] for row in rows if copy.fits(known.landmarks[row]))
 
-        seen = set()
-        same_file = np.isin(short_hashes(pictures.views), known.files)
-        with progress("Looking for training pictures", len(same_file)) as advance:
-            for (key, views), is_same in zip(pictures.views.items(), same_file, strict=True):
-                if is_same or any(map(is_copy, views)):
-                    seen.add(key)
+        row_of_file = {file: row for row, file in enumerate(known.files)}
+        found: dict[str, set[int]] = {}
+        with progress("Looking for training pictures", len(pictures.views)) as advance:
+            for key, file in zip(pictures.views, short_hashes(pictures.views), strict=True):
+                if file in row_of_file:
+                    found[key] = {row_of_file[file]}
+                else:
+                    found[key] = {row for view in pictures.views[key] for row in originals(view)}
                 advance(1)
-        return np.array([not seen.isdisjoint(own.values()) for own in pictures.of_posts], np.bool_)
+        return [{row for key in own.values() for row in found[key]} for own in pictures.of_posts]
 
 
 def _event(post: Post) -> str:
