@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
-from verimodal.evaluation.intervals import FEWEST_GROUPS
-from verimodal.evaluation.results import Evaluation, Shortcut
+from verimodal.evaluation.findings import Shortcut, counted
+from verimodal.evaluation.intervals import FEWEST_GROUPS, chance_spread
+from verimodal.evaluation.results import Evaluation
 
 _SHORTCUT_MARGIN = 0.05
 """A shortcut whose AUC is within this of the detector's could be all that it has learned."""
@@ -23,7 +24,17 @@ def leak(evaluation: Evaluation, overlapping: int) -> list[str]:
 
 def rival_shortcuts(evaluation: Evaluation, shortcuts: Sequence[Shortcut]) -> list[str]:
     auc = evaluation.per_picture.auc
-    rivals = [s for s in shortcuts if s.flagged and auc and s.auc >= auc - _SHORTCUT_MARGIN]
+    # Dates tell the label through their events, which is no help on events that are new.
+    new_events = evaluation.basis == "new" and evaluation.events
+    rivals = [
+        shortcut
+        for shortcut in shortcuts
+        if shortcut.flagged
+        and shortcut.coverage >= 0.5
+        and not (shortcut.name == "date" and new_events)
+        and auc is not None
+        and shortcut.auc >= auc - _SHORTCUT_MARGIN
+    ]
     if not rivals:
         return []
     named = "; ".join(f"{s.description} alone gives AUC {s.auc:.3f}" for s in rivals)
@@ -38,7 +49,8 @@ def uselessness(evaluation: Evaluation) -> list[str]:
     auc, interval = evaluation.auc, evaluation.intervals.auc
     if auc is None:
         return []
-    ranks = auc > 0.5 and (interval is None or interval[0] > 0.5)
+    spread = chance_spread(evaluation.fakes, evaluation.posts - evaluation.fakes)
+    ranks = (interval[0] if interval else auc - 1.96 * spread) > 0.5
     if evaluation.fake.precision is None or evaluation.real.precision is None:
         label = "real" if evaluation.fake.precision is None else "fake"
         but = f" Its ranking does help (AUC {auc:.3f}): review posts in order of p_fake."
@@ -61,7 +73,7 @@ def limits(evaluation: Evaluation) -> list[str]:
     found = []
     posts, fakes = evaluation.posts, evaluation.fakes
     if evaluation.unscored:
-        found.append(f"{evaluation.unscored:,} posts could not be scored and are in no figure.")
+        found.append(f"In no figure: {counted(evaluation.unscored, 'post')} that got no score.")
     if evaluation.basis == "none":
         why = (
             "every test post shares a picture or text with the training posts. The figure on all "
@@ -84,11 +96,11 @@ def limits(evaluation: Evaluation) -> list[str]:
     if not rarer:
         found.append(f"No post behind the headline is {label}, so there is only an accuracy.")
     elif rarer < _FEW_POSTS:
-        found.append(f"The figures are rough: they rest on only {rarer} {label} post(s).")
+        found.append(f"The figures are rough: they rest on only {counted(rarer, f'{label} post')}.")
     if evaluation.resampled is None:
         found.append(
-            f"There are no intervals: the posts form {evaluation.groups} independent group(s), "
-            f"and resampling needs {FEWEST_GROUPS}."
+            f"There are no intervals: resampling needs {FEWEST_GROUPS} independent groups of "
+            f"posts, and these form {evaluation.groups}."
         )
     elif evaluation.events and evaluation.resampled != "events":
         found.append(

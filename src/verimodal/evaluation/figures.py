@@ -12,7 +12,8 @@ from verimodal.core.post import Post
 from verimodal.core.result import Verdict
 from verimodal.data.splits import Rows
 from verimodal.evaluation import cautions
-from verimodal.evaluation.groups import CONTENT, EVERYTHING, Ties, fake_labels
+from verimodal.evaluation.findings import Shortcut
+from verimodal.evaluation.groups import EVERYTHING, Ties, fake_labels
 from verimodal.evaluation.headline import choose_headline
 from verimodal.evaluation.intervals import FEWEST_GROUPS, Scorer
 from verimodal.evaluation.results import (
@@ -23,7 +24,6 @@ from verimodal.evaluation.results import (
     EventFigures,
     Figures,
     Review,
-    Shortcut,
     VerdictFigures,
     Verdicts,
 )
@@ -143,9 +143,9 @@ class _TestPosts:
         is_fake = self.is_fake[rows]
         scorer = Scorer(is_fake, self.p_fake[rows])
         groups = self.ties.groups(rows, EVERYTHING)
-        by_event = any(self.ties.posts[row].event for row in rows)
-        if len(np.unique(groups)) < FEWEST_GROUPS and by_event:
-            groups, by_event = self.ties.groups(rows, CONTENT), False
+        by_event = self.ties.has(rows, "event")
+        if len(np.unique(groups)) < FEWEST_GROUPS:
+            groups, by_event = self.ties.content_groups(rows), False
         count = len(np.unique(groups))
         per_post = scorer.estimate(groups, self.seed)
         weights = self.ties.links.subset(rows).weights()

@@ -14,6 +14,8 @@ Tie = Literal["picture", "text", "event"]
 CONTENT: tuple[Tie, ...] = ("picture", "text")
 EVERYTHING: tuple[Tie, ...] = ("picture", "text", "event")
 
+_STOCK_SHARE = 0.8
+
 
 def fake_labels(posts: Sequence[Post]) -> NDArray[np.bool_]:
     return np.array([post.label == "fake" for post in posts], bool)
@@ -32,11 +34,24 @@ class Ties:
         if "text" in ties and self.links.texts[row] >= 0:
             yield "text", int(self.links.texts[row])
         if "event" in ties and (event := self.posts[row].event):
-            yield "event", event
+            yield "event", event.casefold()
+
+    def has(self, rows: Rows, tie: Tie) -> bool:
+        return any(any(self.keys(row, (tie,))) for row in rows)
 
     def groups(self, rows: Rows, ties: Sequence[Tie]) -> NDArray[np.int64]:
         """The group of each of `rows`. Posts outside `rows` join nothing."""
         return connect(self.keys(row, ties) for row in rows)
+
+    def content_groups(self, rows: Rows) -> NDArray[np.int64]:
+        """Groups by picture and text; by one alone where a stock caption or logo joins all."""
+        weights = self.links.subset(rows).weights()
+        for ties in (CONTENT, CONTENT[:1], CONTENT[1:]):
+            groups = self.groups(rows, ties)
+            parted = np.bincount(groups, weights, 1).max() <= _STOCK_SHARE * weights.sum()
+            if parted and (ties == CONTENT or self.has(rows, ties[0])):
+                return groups
+        return self.groups(rows, CONTENT)
 
     def events(self, rows: Rows) -> NDArray[np.int64]:
         """Each event as a group of its own, even where a picture recurs in another event."""

@@ -64,26 +64,23 @@ def choose_headline(
     return Headline(basis, included, left_out)
 
 
-def overlap_in_split(posts: Sequence[Post], links: Links, split: Split) -> Overlap:
-    """What each of the split's test posts shares with its training and validation posts."""
-    ties, known = Ties(posts, links), np.r_[split.train, split.validation]
-    picture, text, event = (ties.shared(split.test, known, (tie,)) for tie in EVERYTHING)
-    uses = Counter((c, posts[row].label) for row in known for c in set(links.pictures[row]))
-    fake_share = np.full(len(split.test), np.nan)
-    for index in np.flatnonzero(picture):
-        clusters = set(links.pictures[split.test[index]])
-        fakes, reals = (sum(uses[c, label] for c in clusters) for label in get_args(Label))
-        fake_share[index] = fakes / (fakes + reals)
-    return Overlap(picture=picture, text=text, event=event, picture_fake_share=fake_share)
-
-
-def overlap_in_splits(posts: Sequence[Post], links: Links, folds: Sequence[Split]) -> Overlap:
-    """For every post, its overlap in the fold that tests it. The folds cover each post once."""
-    overlaps = [vars(overlap_in_split(posts, links, fold)) for fold in folds]
-    order = np.argsort(np.concatenate([fold.test for fold in folds]))
-    return Overlap(
-        **{name: np.concatenate([one[name] for one in overlaps])[order] for name in overlaps[0]}
-    )
+def overlap_in_splits(posts: Sequence[Post], links: Links, splits: Sequence[Split]) -> Overlap:
+    """For every post, what it shares with the training and validation posts of the split that
+    tests it. A post that no split tests overlaps nothing.
+    """
+    ties = Ties(posts, links)
+    shared = {tie: np.zeros(len(posts), bool) for tie in EVERYTHING}
+    fake_share = np.full(len(posts), np.nan)
+    for split in splits:
+        known = np.r_[split.train, split.validation]
+        for tie in EVERYTHING:
+            shared[tie][split.test] = ties.shared(split.test, known, (tie,))
+        uses = Counter((c, posts[row].label) for row in known for c in set(links.pictures[row]))
+        for row in split.test[shared["picture"][split.test]]:
+            clusters = set(links.pictures[row])
+            fakes, reals = (sum(uses[c, label] for c in clusters) for label in get_args(Label))
+            fake_share[row] = fakes / (fakes + reals)
+    return Overlap(shared["picture"], shared["text"], shared["event"], fake_share)
 
 
 def _new_but_for_stock(is_fake: Mask, links: Links, overlap: Overlap) -> Mask:

@@ -97,7 +97,7 @@ class Divider:
         """From the strictest to none at all."""
         ties = self.ties
         joined = ties.groups(rows, EVERYTHING)
-        if any(ties.posts[row].event for row in rows):
+        if ties.has(rows, "event"):
             events = ties.events(rows)
             if self._largest(rows, joined) <= self._largest(rows, events) + _CHAINED:
                 yield Grouping(joined)
@@ -110,7 +110,7 @@ class Divider:
         else:
             yield Grouping(joined)
         for tie, other in (CONTENT, CONTENT[::-1]):
-            if any(any(ties.keys(row, (tie,))) for row in rows):
+            if ties.has(rows, tie):
                 yield Grouping(
                     ties.groups(rows, (tie,)),
                     f"Repeated {other}s leave too few independent groups, so only {tie}s are "

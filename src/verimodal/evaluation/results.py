@@ -140,14 +140,3 @@ class Evaluation(Figures):
     warnings: list[str]
     notes: list[str]
     cases: InstanceOf[Cases] | None = Field(default=None, exclude=True, repr=False)
-
-
-class Shortcut(BaseModel):
-    """How well the label follows from one fact that says nothing about a post's truth."""
-
-    name: str
-    description: str
-    auc: float
-    """By grouped cross-validation, each picture counting once."""
-    posts: int
-    flagged: bool

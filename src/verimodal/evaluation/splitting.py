@@ -20,9 +20,8 @@ _VALIDATION_POSTS = 150
 
 def choose_split(posts: Sequence[Post], links: Links, kind: str = "auto", seed: int = 0) -> Split:
     """Split labelled posts. `auto` is the data's own split if it has one, else `grouped`."""
-    if kind not in KINDS:
-        raise InputError(f"Unknown split '{kind}'. Choose from: {', '.join(KINDS)}.")
-    divider = _divider(posts, links, seed)
+    check_splittable(posts, kind)
+    divider = Divider(posts, links, seed)
     if kind == "official" or (kind == "auto" and has_official_split(posts)):
         return _official(posts, divider)
     if kind == "time":
@@ -42,12 +41,38 @@ def cross_validation(
     """Grouped splits whose test parts cover each post once. Few groups give fewer folds."""
     if folds < 2:
         raise InputError(f"Cross-validation needs at least 2 folds, not {folds}.")
-    divider = _divider(posts, links, seed)
+    check_splittable(posts, "grouped")
+    divider = Divider(posts, links, seed)
     tests = divider.folds(np.arange(len(posts)), folds)
     fewer = [f"The groups fill only {len(tests)} of {folds} folds."] if len(tests) < folds else []
     return [
         _complete("grouped", divider, test.kept, test.held, [*fewer, *test.notes]) for test in tests
     ]
+
+
+def check_splittable(posts: Sequence[Post], kind: str) -> None:
+    """Refuse what no links could mend. It is quick, so it can come before the long encoding."""
+    if kind not in KINDS:
+        raise InputError(f"Unknown split '{kind}'. Choose from: {', '.join(KINDS)}.")
+    if unlabelled := next((post for post in posts if post.label is None), None):
+        raise InputError(f"Post {unlabelled.id} has no label. Label it fake or real, or remove it.")
+    counts = Counter(post.label for post in posts)
+    if min(counts["fake"], counts["real"]) < 3:
+        raise InputError(
+            f"The data has {counts['fake']:,} fake and {counts['real']:,} real posts. Training, "
+            "validation and test each need both classes: give at least 3 posts of each, and "
+            "hundreds for a useful detector."
+        )
+    if kind == "official" and not has_official_split(posts):
+        raise InputError(
+            "The data has no split of its own. Add a 'split' column that marks posts as train "
+            "or test, or use --split grouped."
+        )
+    if kind == "time" and not has_dates(posts):
+        raise InputError(
+            "A time split needs dates on most posts, and not all the same. "
+            "Add a 'date' column, or use --split grouped."
+        )
 
 
 def has_official_split(posts: Sequence[Post]) -> bool:
@@ -61,25 +86,7 @@ def has_dates(posts: Sequence[Post]) -> bool:
     return 2 * len(dates) > len(posts) and len(set(dates)) > 1
 
 
-def _divider(posts: Sequence[Post], links: Links, seed: int) -> Divider:
-    if unlabelled := next((post for post in posts if post.label is None), None):
-        raise InputError(f"Post {unlabelled.id} has no label. Label it fake or real, or remove it.")
-    counts = Counter(post.label for post in posts)
-    if min(counts["fake"], counts["real"]) < 3:
-        raise InputError(
-            f"The data has {counts['fake']:,} fake and {counts['real']:,} real posts. Training, "
-            "validation and test each need both classes: give at least 3 posts of each, and "
-            "hundreds for a useful detector."
-        )
-    return Divider(posts, links, seed)
-
-
 def _official(posts: Sequence[Post], divider: Divider) -> Split:
-    if not has_official_split(posts):
-        raise InputError(
-            "The data has no split of its own. Add a 'split' column that marks posts as train "
-            "or test, or use --split grouped."
-        )
     parts = np.array([post.split or "" for post in posts])
     rest, test = np.flatnonzero(parts != "test"), np.flatnonzero(parts == "test")
     notes = []
@@ -114,11 +121,6 @@ def _official_validation(divider: Divider, rest: Rows, marked: Rows) -> HeldOut 
 
 
 def _by_time(posts: Sequence[Post], divider: Divider) -> Split:
-    if not has_dates(posts):
-        raise InputError(
-            "A time split needs dates on most posts, and not all the same. "
-            "Add a 'date' column, or use --split grouped."
-        )
     times = np.array([post.date.timestamp() if post.date else -np.inf for post in posts])
     dated = np.sort(times[np.isfinite(times)])
     # The cut moves back if the latest fifth is of one class. Equal dates stay on one side.

@@ -1,0 +1,73 @@
+"""How long an audit of MediaEval takes beyond encoding, and how that grows with the data.
+
+    python benchmarks/audit.py DATA_FOLDER
+
+The larger sets are copies of MediaEval's posts whose pictures, texts and events count as new.
+They time the audit and the split; matching is timed at the real size only.
+"""
+
+import shutil
+import sys
+import tempfile
+import time
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from verimodal.core.post import ImageRef
+from verimodal.data.reading import ReadOptions, read
+from verimodal.evaluation.audit import audit
+from verimodal.evaluation.splitting import choose_split
+from verimodal.features.extractor import Extractor
+from verimodal.matching.links import Links
+from verimodal.matching.matcher import Matcher
+
+
+def timed(title, work, *arguments):
+    wall, processor = time.perf_counter(), time.process_time()
+    result = work(*arguments)
+    print(
+        f"{title}: {time.perf_counter() - wall:.1f} s "
+        f"({time.process_time() - processor:.1f} s of CPU)"
+    )
+    return result
+
+
+def multiplied(posts, links, times, folder):
+    """Each copy has files of its own, so that no picture is read just once for all of them."""
+    originals = {ref for post in posts for ref in post.images if ref.content.is_file()}
+    step = 1 + max(links.texts.max(), *(max(own, default=0) for own in links.pictures))
+    more_posts, pictures, texts = [], [], []
+    for copy in range(times):
+        refs = {
+            ref: ImageRef.from_path(shutil.copy(ref.content, folder / f"{copy}-{number}"))
+            for number, ref in enumerate(originals)
+        }
+        more_posts += [
+            replace(
+                post,
+                id=f"{post.id}-{copy}",
+                event=post.event and f"{post.event}-{copy}",
+                images=tuple(refs.get(ref, ref) for ref in post.images),
+            )
+            for post in posts
+        ]
+        pictures += [tuple(cluster + copy * step for cluster in own) for own in links.pictures]
+        texts.append(np.where(links.texts < 0, -1, links.texts + copy * step))
+    return more_posts, Links(pictures, links.picture_indexes * times, np.concatenate(texts))
+
+
+def main(data):
+    posts = timed("Reading", read, data / "mediaeval", ReadOptions(edition="2016"))
+    matcher = Matcher(Extractor())
+    links = timed("Matching, with any encoding that the cache lacks", matcher.link, posts)
+    for times in (1, 10):
+        with tempfile.TemporaryDirectory() as folder:
+            larger = multiplied(posts, links, times, Path(folder))
+            timed(f"Audit of {len(larger[0]):,} posts", audit, *larger)
+            timed(f"Split of {len(larger[0]):,} posts", choose_split, *larger)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
