@@ -8,7 +8,7 @@ from verimodal.core.errors import InputError
 from verimodal.core.post import ImageRef, Post
 from verimodal.features.encoders import PictureEncoder
 from verimodal.features.extractor import Extractor
-from verimodal.matching import geometry
+from verimodal.matching import clusters
 from verimodal.matching.fingerprints import Fingerprints
 from verimodal.matching.links import Links
 from verimodal.matching.matcher import Matcher, MatchSettings
@@ -61,8 +61,8 @@ def test_link_does_not_depend_on_the_order_of_posts(matcher):
 
 
 def test_many_twins_need_few_comparisons_and_do_not_hide_another_copy(matcher, monkeypatch):
-    compared, compare = [], geometry.same_picture
-    monkeypatch.setattr(geometry, "same_picture", lambda *two: compared.append(1) or compare(*two))
+    compared, compare = [], clusters.same_picture
+    monkeypatch.setattr(clusters, "same_picture", lambda *two: compared.append(1) or compare(*two))
     versions = [photograph(5), EDITS["cropped"](photograph(5))]
     posts = [Post("", images=(as_file(one, q),)) for one in versions for q in range(70, 90)]
     assert set(matcher.link(posts).pictures) == {(0,)}
@@ -130,3 +130,4 @@ def test_overlap_tells_how_the_training_posts_of_a_picture_were_labelled(matcher
     posts = posts_of([photograph(0), EDITS["mirrored"](photograph(0)), photograph(1)])
     shares = matcher.overlap(posts, known).picture_fake_share
     assert shares == pytest.approx([2 / 3, 2 / 3, np.nan], nan_ok=True)
+    assert matcher.overlap(posts, known).subset([2, 0]).picture.tolist() == [False, True]

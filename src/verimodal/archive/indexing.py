@@ -10,7 +10,7 @@ from verimodal.archive import index
 from verimodal.archive.database import Encoders
 from verimodal.core.post import Box, ImageRef, Post
 from verimodal.features.extractor import Extractor
-from verimodal.matching import landmarks
+from verimodal.matching.landmarks import mark_all
 from verimodal.matching.pictures import collect_pictures
 from verimodal.matching.vectors import Codes, quantise
 
@@ -37,13 +37,12 @@ class Indexer:
         self.encoders = self.encoders.model_copy(update={"picture": feature})
         carrier = Post("", images=tuple(pictures))
         found = collect_pictures([carrier], self.extractor, feature, announce=False)
-        for digest, views in found.views.items():
-            self.views[digest] = [
-                IndexedView(
-                    view.ref.crop, quantise([view.vector]), landmarks.mark(view.ref).tobytes()
-                )
-                for view in views
-            ]
+        views = [(digest, view) for digest, own in found.views.items() for view in own]
+        marks = mark_all([view for _, view in views], self.extractor)
+        self.views |= {digest: [] for digest in found.views}
+        for (digest, view), record in zip(views, marks, strict=True):
+            indexed = IndexedView(view.ref.crop, quantise([view.vector]), record.tobytes())
+            self.views[digest].append(indexed)
 
     def encode_claims(self, claims: Collection[str]) -> None:
         if not claims:

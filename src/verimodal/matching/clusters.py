@@ -6,9 +6,10 @@ from functools import lru_cache
 from verimodal.core.post import ImageRef
 from verimodal.core.progress import progress
 from verimodal.features.extractor import Extractor
-from verimodal.matching import geometry, sketch
+from verimodal.matching.geometry import same_picture
 from verimodal.matching.memo import Memo
 from verimodal.matching.pictures import View
+from verimodal.matching.sketch import Sketch
 
 SHORTLIST_COSINE = 0.45
 """Pictures whose embeddings are further apart than this are not worth verifying."""
@@ -32,11 +33,11 @@ def cluster_pictures(views: Mapping[str, list[View]], extractor: Extractor) -> d
     flat = [(key, view) for key, own in views.items() for view in own]
     index = Index(ndim=len(flat[0][1].vector), metric="cos", dtype="f32")
     clusters = DisjointSet(views)
-    verdicts = Memo(extractor, "pairs of pictures compared", geometry, sketch)
-    sketch_of = lru_cache(_SKETCHES_KEPT)(sketch.Sketch.of)
+    verdicts = Memo(extractor, "pairs of pictures compared", same_picture, Sketch)
+    sketch_of = lru_cache(_SKETCHES_KEPT)(Sketch.of)
 
     def verify(first: ImageRef, second: ImageRef) -> list[bool]:
-        return [geometry.same_picture(sketch_of(first), sketch_of(second)) is not None]
+        return [same_picture(sketch_of(first), sketch_of(second)) is not None]
 
     with progress("Matching pictures", len(flat)) as advance:
         for number, (key, view) in enumerate(flat):

@@ -1,7 +1,7 @@
 """What a detector keeps of its training posts: enough to know them again, and not to show them."""
 
 import hashlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -29,6 +29,13 @@ class Overlap:
     @property
     def any(self) -> NDArray[np.bool_]:
         return self.picture | self.text | self.event
+
+    def subset(self, rows: Sequence[int] | NDArray[np.integer]) -> "Overlap":
+        chosen = np.asarray(rows, dtype=np.int64)
+        return Overlap(**{name: values[chosen] for name, values in vars(self).items()})
+
+    def subset(self, rows: NDArray[np.int64]) -> "Overlap":
+        return Overlap(**{name: values[rows] for name, values in vars(self).items()})
 
 
 @dataclass(frozen=True)

@@ -1,14 +1,20 @@
 """What is kept of a picture to verify a copy once the file is gone: a few keypoints and a hash."""
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from verimodal.core.post import ImageRef
+from verimodal.core.progress import progress
+from verimodal.features.extractor import Extractor
 from verimodal.matching.geometry import align
+from verimodal.matching.memo import Memo
+from verimodal.matching.pictures import View
 from verimodal.matching.sketch import Keypoints, Sketch
 
-_KEPT = 64
+_KEPT = 56
 _FEWEST_INLIERS = 6
 _HASH_BITS_APART = 8
 _COLOUR_APART = 6
@@ -26,8 +32,19 @@ LANDMARKS = np.dtype(
 """Places are in 255ths of the sketch, and a descriptor keeps one bit of each of its 128 values."""
 
 
-def mark(ref: ImageRef) -> NDArray[np.uint8]:
-    """The bytes of one `LANDMARKS` record."""
+def mark_all(views: Sequence[View], extractor: Extractor) -> NDArray[np.uint8]:
+    """For each view, the bytes of one `LANDMARKS` record."""
+    records = np.zeros((len(views), LANDMARKS.itemsize), dtype=np.uint8)
+    if views:
+        memo = Memo(extractor, "landmarks of pictures", _mark, Sketch)
+        with progress("Fingerprinting pictures", len(views)) as advance:
+            for row, view in enumerate(views):
+                records[row] = memo.get(view.digest, _mark, view.ref)
+                advance(1)
+    return records
+
+
+def _mark(ref: ImageRef) -> NDArray[np.uint8]:
     sketch = Sketch.of(ref)
     keypoints = sketch.keypoints
     ranked = np.argsort(-keypoints.prominence, kind="stable")

@@ -8,13 +8,13 @@ import numpy as np
 from verimodal.core.post import Post
 from verimodal.core.progress import progress
 from verimodal.features.extractor import Extractor
-from verimodal.matching import landmarks, sketch, texts
+from verimodal.matching import landmarks, texts
 from verimodal.matching.clusters import SHORTLIST_COSINE, cluster_pictures
 from verimodal.matching.fingerprints import Fingerprints, Overlap, short_hashes
 from verimodal.matching.links import Links
-from verimodal.matching.memo import Memo
 from verimodal.matching.pictures import View, collect_pictures
 from verimodal.matching.settings import MatchSettings
+from verimodal.matching.sketch import Sketch
 from verimodal.matching.vectors import best_rows, quantise, restore
 
 __all__ = ["MatchSettings", "Matcher"]
@@ -41,12 +41,6 @@ class Matcher:
         feature = self.settings.picture_feature
         pictures = collect_pictures(posts, self.extractor, feature)
         views = [view for own in pictures.views.values() for view in own]
-        records = np.zeros((len(views), landmarks.LANDMARKS.itemsize), dtype=np.uint8)
-        marks = Memo(self.extractor, "landmarks of pictures", landmarks, sketch)
-        with progress("Fingerprinting pictures", len(views)) as advance:
-            for row, view in enumerate(views):
-                records[row] = marks.get(view.digest, landmarks.mark, view.ref)
-                advance(1)
         carried = Counter(
             (key, post.label)
             for post, own in zip(posts, pictures.of_posts, strict=True)
@@ -60,7 +54,7 @@ class Matcher:
             labels=np.array(labels, dtype=np.int32).reshape(-1, 2),
             owners=np.array(owners, dtype=np.int32),
             vectors=quantise([v.vector for v in views]) if views else np.empty((0, 0), np.int8),
-            landmarks=records,
+            landmarks=landmarks.mark_all(views, self.extractor),
             # Sorted by value, so that their order says nothing about the texts.
             texts=np.unique(texts.sign([post.text for post in posts])[1], axis=0),
             events=np.unique(short_hashes({_event(post) for post in posts} - {""})),
@@ -91,7 +85,7 @@ class Matcher:
 
         def originals(view: View) -> Iterator[int]:
             if len(rows := best_rows(vectors @ view.vector, SHORTLIST_COSINE, _FINGERPRINTS_TRIED)):
-                copy = landmarks.Suspect(sketch.Sketch.of(view.ref))
+                copy = landmarks.Suspect(Sketch.of(view.ref))
                 yield from (known.owners[row] for row in rows if copy.fits(known.landmarks[row]))
 
         row_of_file = {file: row for row, file in enumerate(known.files)}

@@ -2,8 +2,8 @@
 
 import hashlib
 import inspect
+import sys
 from collections.abc import Callable
-from types import ModuleType
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,11 +13,14 @@ from verimodal.features.extractor import Extractor
 
 
 class Memo:
-    """The code of `modules` is part of the key, so that a change to it leaves nothing stale."""
+    """The source files of `makers` are part of the key, so a change leaves nothing stale."""
 
-    def __init__(self, extractor: Extractor, description: str, *modules: ModuleType) -> None:
+    def __init__(
+        self, extractor: Extractor, description: str, *makers: Callable[..., object]
+    ) -> None:
         self._store = None
         if extractor.cache:
+            modules = (sys.modules[maker.__module__] for maker in makers)
             code = description + "".join(map(inspect.getsource, modules))
             self._store = DiskStore(hashlib.sha256(code.encode()).hexdigest()[:32], description)
 

@@ -14,7 +14,7 @@ from verimodal.data.images import digest
 from verimodal.features.extractor import Extractor
 from verimodal.features.pixels import open_for_encoding
 from verimodal.features.specs import PictureFeature
-from verimodal.forensics import screenshot
+from verimodal.forensics.screenshot import find_photograph
 from verimodal.matching.memo import Memo
 
 
@@ -43,7 +43,7 @@ def collect_pictures(
     digest_of: dict[ImageRef, str] = {}
     parts: dict[str, tuple[ImageRef, ...]] = {}
     if refs:
-        boxes = Memo(extractor, "photographs in screenshots", screenshot)
+        boxes = Memo(extractor, "photographs in screenshots", find_photograph)
         with progress("Reading pictures", len(refs)) as advance:
             for ref in refs:
                 with suppress(PictureError):
@@ -67,4 +67,4 @@ def collect_pictures(
 
 
 def _inner_box(ref: ImageRef) -> Box | tuple[()]:
-    return () if ref.crop else screenshot.find_photograph(open_for_encoding(ref)) or ()
+    return () if ref.crop else find_photograph(open_for_encoding(ref)) or ()
