@@ -11,7 +11,6 @@ from typing import Literal
 from platformdirs import user_cache_path
 
 from verimodal.core.errors import VerimodalError
-from verimodal.core.files import replacing
 
 Section = Literal["features", "encoders"]
 _SECTIONS: tuple[Section, ...] = ("features", "encoders")
@@ -48,8 +47,8 @@ def use_item(section: Section, key: str, description: str) -> Path:
     """Give an item's folder, and note that it is in use now."""
     folder = cache_folder() / section / key
     try:
-        with replacing(folder / _ABOUT) as about:
-            about.write_text(description, "utf-8", "replace")
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / _ABOUT).write_text(description, "utf-8", "replace")
     except OSError as error:
         raise CacheError(error.strerror) from None
     return folder
