@@ -37,12 +37,12 @@ def p_fake(results):
 
 @pytest.mark.parametrize("name", CATALOG)
 def test_it_overfits_a_few_rows_with_arbitrary_labels(name, posts, encoders):
-    # Each row stands twice, so that validation rewards learning them by heart.
-    is_fake = np.array(random.Random(0).sample([True, False] * 6, 12) * 2)
-    longer = {} if name == "aligned" else {"epochs": 60, "patience": 60}
+    # Each row stands four times, so that validation rewards learning them by heart.
+    is_fake = np.array(random.Random(0).sample([True, False] * 6, 12) * 4)
+    longer = {} if name == "aligned" else {"epochs": 20}
     model, extractor = find(name).build(tiny_settings(name, encoders) | longer), Extractor()
-    encoded, rows = extractor.encode(posts[10:22] * 2, model.pinned), np.arange(24)
-    model.fit(TrainingJob(encoded, is_fake, rows >= 12, rows, np.ones(24), 0, extractor))
+    encoded, rows = extractor.encode(posts[10:22] * 4, model.pinned), np.arange(48)
+    model.fit(TrainingJob(encoded, is_fake, rows >= 36, rows, np.ones(48), 0, extractor))
     assert ((model.score(encoded) > 0) == is_fake).all()
 
 

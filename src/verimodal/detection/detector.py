@@ -214,7 +214,8 @@ class Detector:
 
 def single_post(text: str | None, image: Picture | Sequence[Picture] | None) -> Post:
     """A post from a caller's own values. Unlike a table's row, it fails on a bad picture."""
-    pictures = [] if image is None else [image] if isinstance(image, Picture) else image
+    is_one = isinstance(image, str | bytes | os.PathLike | Image.Image | ImageRef)
+    pictures: Any = [image] if is_one else image or []
     refs = tuple(_reference(picture, number) for number, picture in enumerate(pictures, start=1))
     if not refs and not (text or "").strip():
         raise InputError("There is nothing to check. Give a text, a picture, or both.")
