@@ -34,9 +34,6 @@ class Overlap:
         chosen = np.asarray(rows, dtype=np.int64)
         return Overlap(**{name: values[chosen] for name, values in vars(self).items()})
 
-    def subset(self, rows: NDArray[np.int64]) -> "Overlap":
-        return Overlap(**{name: values[rows] for name, values in vars(self).items()})
-
 
 @dataclass(frozen=True)
 class Fingerprints:
