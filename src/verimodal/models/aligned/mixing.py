@@ -21,7 +21,7 @@ _LOWEST = np.where(np.array(Evidence) == Evidence.AGREEMENT, -np.inf, 0)
 
 # Spreads of the priors, in log-odds: for one standard deviation of evidence; for a group's
 # own share of fakes; for the share among posts that lack a part.
-_EVIDENCE_SPREAD = 0.4
+_EVIDENCE_SPREAD = 0.3
 _GROUP_SPREAD = 1.5
 _HOLDS_SPREAD = 10.0
 _POSTS_FOR_A_CLASS_MEAN = 5

@@ -47,7 +47,10 @@ class Aligned(Model[AlignedSettings]):
         return fit
 
     def score(self, posts: EncodedPosts) -> Floats:
-        return np.array([self._scorer.score(Content.of(posts, row)) for row in range(len(posts))])
+        return np.array([self.score_content(Content.of(posts, row)) for row in range(len(posts))])
+
+    def score_content(self, content: Content) -> float:
+        return self._scorer.score(content)
 
     def consistency(self, content: Content) -> float | None:
         text, pictures = content.text_vector, content.picture_vector
