@@ -69,3 +69,21 @@ def test_odd_shapes_can_be_compared(size):
     sliver = photograph(0).resize(size)
     assert same(sliver, sliver, quality=90)
     assert not same(sliver, photograph(1))
+
+
+def test_the_same_lettering_on_two_skies_is_not_the_same_picture():
+    def poster(sky):
+        picture = ImageOps.colorize(sky.resize((480, 360)), "navy", "orange")
+        words, font = "\n".join(["they will never tell you this"] * 8), ImageFont.load_default(34)
+        ImageDraw.Draw(picture).text(
+            (10, 20), words, font=font, stroke_width=2, stroke_fill="black"
+        )
+        return picture
+
+    dusk = Image.linear_gradient("L")
+    assert same(poster(dusk), poster(dusk))
+    assert not same(poster(dusk), poster(ImageOps.flip(dusk)))
+
+
+def test_a_brightened_photograph_is_the_same_picture():
+    assert same(photograph(0), photograph(0).point(lambda level: level * 1.3 - 10))

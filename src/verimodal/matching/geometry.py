@@ -29,6 +29,7 @@ _FEWEST_CELLS = 12
 _PHOTOGRAPH_AGREES = 0.6
 _DRAWING_AGREES = 0.95
 _SAME_COLOUR = 6
+_SAME_LIGHT = 10
 
 
 def same_picture(first: Sketch, second: Sketch) -> float | None:
@@ -96,7 +97,10 @@ def _agreement(first: Sketch, second: Sketch, transform: Transform) -> float | N
     photographic = marked & ~(_plain(laid) & _plain(second.grey))[inside]
     if photographic.sum() >= max(_FEWEST_CELLS, marked.sum() / 4):
         share = float(agrees[photographic].mean())
-        return share if share >= _PHOTOGRAPH_AGREES else None
+        if share < _PHOTOGRAPH_AGREES:
+            return None
+        lit_alike = _lit_alike(_cells(laid)[inside], _cells(second.grey)[inside], agrees & marked)
+        return share if lit_alike else None
 
     # Text, a drawing or a blank has little to go by, so nearly all must agree, colours too.
     marked, agrees = _compare(_strokes(laid)[inside], _strokes(second.grey)[inside], _FAINT_STROKE)
@@ -141,7 +145,21 @@ def _plain(grey: NDArray[np.generic]) -> NDArray[np.bool_]:
     """Which cells are largely one level, as are letters and icons on their background."""
     levels = np.sort(_cells(grey), axis=1)
     run = levels.shape[1] // 3
-    return np.asarray((levels[:, run:] - levels[:, :-run]).min(axis=1) <= 2)
+    # Compression ruffles the background around a letter, in proportion to the letter's contrast.
+    tolerance = np.maximum(2, (levels[:, -1] - levels[:, 0]) / 20)
+    return np.asarray((levels[:, run:] - levels[:, :-run]).min(axis=1) <= tolerance)
+
+
+def _lit_alike(
+    one: NDArray[np.float32], other: NDArray[np.float32], agrees: NDArray[np.bool_]
+) -> bool:
+    """Whether most cells are equally light, but for a change of brightness and contrast.
+
+    Lettering can be all the detail there is, and then only this tells two skies behind it apart.
+    """
+    gain = other[agrees].std() / max(one[agrees].std(), 1)
+    offsets = other.mean(axis=1) - gain * one.mean(axis=1)
+    return bool(np.median(np.abs(offsets - np.median(offsets[agrees]))) <= _SAME_LIGHT)
 
 
 def _tones(image: NDArray[np.generic]) -> NDArray[np.float32]:
