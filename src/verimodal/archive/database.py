@@ -132,6 +132,10 @@ class Database:
                 for pragma in ("foreign_keys = ON", "secure_delete = ON", "synchronous = EXTRA"):
                     db.execute(f"PRAGMA {pragma}")
                 yield db
+        except UnicodeEncodeError as error:
+            raise InputError(
+                f"Cannot archive {error.object[:80]!a}: it is not valid Unicode. Give it as UTF-8."
+            ) from None
         except ValidationError:
             raise self.damaged("a record cannot be read") from None
         except sqlite3.Error as error:

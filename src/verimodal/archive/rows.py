@@ -27,7 +27,8 @@ def read_picture(db: sqlite3.Connection, digest: str) -> ImageRef | None:
 
 def delete_posts(db: sqlite3.Connection, ids: Iterable[str]) -> int:
     """Delete the posts, and the pictures and claims that no other post has."""
-    entries, claims, views = [], set(), []
+    entries, claims = [], set()
+    views: list[sqlite3.Row] = []
     for one in ids:
         entries += read_entries(db, "WHERE id = ?", one)
         claims |= {row[0] for row in db.execute("SELECT claim FROM posts WHERE id = ?", (one,))}

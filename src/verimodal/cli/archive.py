@@ -10,6 +10,7 @@ from verimodal.core.errors import InputError
 if TYPE_CHECKING:
     from verimodal.data.reading import ReadOptions
     from verimodal.features.extractor import Extractor
+    from verimodal.features.specs import Feature
     from verimodal.matching.settings import MatchSettings
 
 app = typer.Typer(help="Keep posts, and find a picture or claim again.", no_args_is_help=True)
@@ -195,14 +196,18 @@ def _with_encoders(
     settings: "MatchSettings", extractor: "Extractor", picture: str | None, claim: str | None
 ) -> "MatchSettings":
     """The encoders that were given are checked now, before an archive records their names."""
-    given = {"picture_encoder": picture, "claim_encoder": claim}
-    asked = settings.model_copy(update={key: name for key, name in given.items() if name})
-    exact = {}
-    for key, feature in zip(given, (asked.picture_feature, asked.claim_feature), strict=True):
-        if given[key]:
-            extractor.width(feature)
-            exact[key] = extractor.pin(feature).encoder
-    return settings.model_copy(update=exact)
+    from verimodal.matching.settings import MatchSettings
+
+    def checked(feature: "Feature") -> str:
+        extractor.width(feature)
+        return extractor.pin(feature).encoder
+
+    names = settings.model_dump()
+    if picture:
+        names["picture_encoder"] = checked(MatchSettings(picture_encoder=picture).picture_feature)
+    if claim:
+        names["claim_encoder"] = checked(MatchSettings(claim_encoder=claim).claim_feature)
+    return MatchSettings(**names)
 
 
 def _posts(count: int) -> str:

@@ -1,6 +1,6 @@
 """What is kept of a picture to verify a copy once the file is gone: a few keypoints and a hash."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import cv2
 import numpy as np
@@ -32,20 +32,33 @@ LANDMARKS = np.dtype(
 """Places are in 255ths of the sketch, and a descriptor keeps one bit of each of its 128 values."""
 
 
+class Marker:
+    """Gives a view's landmarks, as the bytes of one `LANDMARKS` record, computing each once."""
+
+    def __init__(
+        self, extractor: Extractor, sketch_of: Callable[[ImageRef], Sketch] = Sketch.of
+    ) -> None:
+        self._memo = Memo(extractor, "landmarks of pictures", _mark, Sketch)
+        self._sketch_of = sketch_of
+
+    def marks(self, view: View) -> NDArray[np.uint8]:
+        return self._memo.get(view.digest, lambda: _mark(self._sketch_of(view.ref))).astype(
+            np.uint8
+        )
+
+
 def mark_all(views: Sequence[View], extractor: Extractor) -> NDArray[np.uint8]:
-    """For each view, the bytes of one `LANDMARKS` record."""
     records = np.zeros((len(views), LANDMARKS.itemsize), dtype=np.uint8)
     if views:
-        memo = Memo(extractor, "landmarks of pictures", _mark, Sketch)
+        marker = Marker(extractor)
         with progress("Fingerprinting pictures", len(views)) as advance:
             for row, view in enumerate(views):
-                records[row] = memo.get(view.digest, _mark, view.ref)
+                records[row] = marker.marks(view)
                 advance(1)
     return records
 
 
-def _mark(ref: ImageRef) -> NDArray[np.uint8]:
-    sketch = Sketch.of(ref)
+def _mark(sketch: Sketch) -> NDArray[np.uint8]:
     keypoints = sketch.keypoints
     ranked = np.argsort(-keypoints.prominence, kind="stable")
     first_at_place = np.sort(np.unique(keypoints.points[ranked], axis=0, return_index=True)[1])

@@ -8,7 +8,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from verimodal.features.cache import DiskStore, Stored
+from verimodal.features.cache import DiskStore, MemoryStore, Store, Stored
 from verimodal.features.extractor import Extractor
 
 
@@ -18,7 +18,7 @@ class Memo:
     def __init__(
         self, extractor: Extractor, description: str, *makers: Callable[..., object]
     ) -> None:
-        self._store = None
+        self._store: Store = MemoryStore()
         if extractor.cache:
             modules = (sys.modules[maker.__module__] for maker in makers)
             code = description + "".join(map(inspect.getsource, modules))
@@ -26,9 +26,8 @@ class Memo:
 
     def get(self, key: str, compute: Callable[..., ArrayLike], *arguments: object) -> Stored:
         """The result in half precision, whether it was stored or not."""
-        result = self._store.get(key) if self._store else None
+        result = self._store.get(key)
         if result is None:
             result = np.asarray(compute(*arguments), dtype=np.float16)
-            if self._store:
-                self._store.put({key: result})
+            self._store.put({key: result})
         return result

@@ -103,7 +103,7 @@ def _minhash(texts: list[bytes]) -> Signatures:
     firsts = np.searchsorted(starts, ends - lengths)
     minima = [np.minimum.reduceat(shingles * multiplier, firsts) for multiplier in _MULTIPLIERS]
     # The top bits of a minimum are nearly always zero, and the bottom ones are poorly mixed.
-    return (np.stack(minima, axis=1) >> np.uint64(24)).astype(np.uint8)
+    return np.asarray(np.stack(minima, axis=1) >> np.uint64(24), dtype=np.uint8)
 
 
 def _similar_pairs(queries: Signatures, known: Signatures) -> NDArray[np.int64]:
