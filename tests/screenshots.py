@@ -108,3 +108,38 @@ def overlap(first, second):
     height = max(0, min(first[3], second[3]) - max(first[1], second[1]))
     areas = sum((box[2] - box[0]) * (box[3] - box[1]) for box in (first, second))
     return width * height / (areas - width * height)
+
+
+def make_meme(photograph, style="outlined", text="WHEN THE SHARK SEES THE OTHER SHARK"):
+    """Repeated letters and icons over a photograph: `outlined`, `plain` or on a white `bar`."""
+    image = photograph.convert("RGB")
+    draw = ImageDraw.Draw(image)
+    size = image.width // (22 if style == "plain" else 14)
+    if style == "bar":
+        draw.rectangle((0, 0, image.width, 4.2 * size), "white")
+    draw.multiline_text(
+        (size, size / 3),
+        textwrap.fill(text, 20),
+        {"outlined": "white", "plain": "yellow", "bar": "black"}[style],
+        ImageFont.load_default(size),
+        stroke_width=max(1, size // 12) if style == "outlined" else 0,
+        stroke_fill="black",
+    )
+    for place in range(3):
+        x, y = size * (1 + 2 * place), 3 * size
+        draw.ellipse((x, y, x + size, y + size), "#ffcc4d", "#664500", 2)
+        draw.pieslice(
+            (x + size / 5, y + size / 4, x + size * 0.8, y + size * 0.85), 0, 180, "#664500"
+        )
+        for eye in (0.25, 0.6):
+            left = x + eye * size
+            draw.ellipse((left, y + size / 4, left + size / 7, y + size * 0.45), "#664500")
+    return image
+
+
+def make_document(size=18, paper=None):
+    """A page of print; on `paper`, a picture, it looks photographed rather than captured."""
+    page = Image.new("RGB", (800, 600), "white")
+    text = textwrap.fill(f"{WORDS}. " * 30, 1500 // size)
+    ImageDraw.Draw(page).multiline_text((30, 30), text, "black", ImageFont.load_default(size))
+    return Image.blend(page, paper.convert("RGB").resize(page.size), 0.15) if paper else page

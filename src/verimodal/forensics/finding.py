@@ -12,3 +12,7 @@ class Finding:
     signal: Signal
     overlay: Image.Image | None = None
     """An opaque RGB picture of the whole upright photograph, shown over it or in its place."""
+
+
+class NotApplicable(Exception):
+    """A signal can say nothing about this picture. The message completes "Not applicable: "."""

@@ -21,7 +21,7 @@ Rectangle = tuple[int, int, int, int]
 _GLANCE_PIXELS = 12_000
 _LAYOUT_PIXELS = 200_000
 _SHORTEST_SIDE = 100
-_MOST_PAGE_COLOURS = 5
+_MOST_PAGE_COLOURS = 6
 # How far compression moves a page's colour, in levels of 255.
 _TOLERANCE = 5
 
@@ -98,11 +98,15 @@ def _page_colours(pixels: NDArray[np.uint8]) -> list[list[int]]:
     if even.size < 0.06 * packed.size:
         return []
     values, counts = np.unique(even, return_counts=True)
-    colours = []
+    edges = np.concatenate([packed[0], packed[-1], packed[:, 0], packed[:, -1]])
+    colours: list[list[int]] = []
     for place in np.argsort(-counts)[:_MOST_PAGE_COLOURS]:
         value = int(values[place])
         colour = [value >> 16, value >> 8 & 255, value & 255]
-        if counts[place] >= 0.01 * packed.size and (
+        # On a light page, black that reaches no edge is the photograph's own shadows.
+        if colours and max(colour) <= _TOLERANCE and value not in edges:
+            continue
+        if counts[place] >= 0.004 * packed.size and (
             _near(pixels, colour, 1).sum() >= 0.55 * _near(pixels, colour, _TOLERANCE).sum()
         ):
             colours.append(colour)
@@ -140,8 +144,12 @@ def _is_photograph(block: Rectangle, solid: Mask, grey: NDArray[np.uint8]) -> bo
     part = solid[top:bottom, left:right]
     if max(part.shape) > 4 * min(part.shape) or part.mean() < 0.5:
         return False
+    # One tile of a collage, or one thumbnail of many, does not stand for the whole.
+    if part.sum() < 0.25 * solid.sum():
+        return False
     sides = (part[2], part[-3], part[:, 2], part[:, -3])
-    if sum(side.mean() > 0.75 for side in sides) < 2:
+    # A small block may be a bold letter or a chart's bars, so more is asked of it.
+    if sum(side.mean() > 0.75 for side in sides) < (2 if part.size > 0.12 * solid.size else 4):
         return False
     tones = np.bincount(grey[top:bottom, left:right][part > 0], minlength=256)
     return bool(np.convolve(tones, np.ones(5)).max() < 0.6 * tones.sum())
