@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from verimodal.core.metrics import auc
 from verimodal.core.progress import log
 from verimodal.data.splits import connect, group_folds
 from verimodal.features.encoded import EncodedPosts
@@ -15,7 +14,7 @@ from verimodal.models.aligned.content import Content, Floats, Vectors
 from verimodal.models.aligned.mixing import centre, fit_mix
 from verimodal.models.aligned.ngrams import Hashes, hash_ngrams, ngram_vector
 from verimodal.models.aligned.probes import ALL_FOLDS, FOLDS, Labelled, Moments, Probes, fit_ngrams
-from verimodal.models.aligned.regression import logistic
+from verimodal.models.aligned.regression import balanced, logistic
 from verimodal.models.aligned.scorer import Bank, Evidence, Holds, Weights
 from verimodal.training.job import Fit, TrainingJob
 
@@ -132,9 +131,12 @@ def _held_out_evidence(
 
 
 def _best_strength(candidates: Floats, labelled: Labelled) -> int:
+    """By correlation with the label: unlike AUC, it still tells apart two perfect rankings."""
     known = ~np.isnan(candidates[:, 0])
-    is_fake, weights = labelled.is_fake[known], labelled.weights[known]
-    return int(np.argmax([auc(is_fake, scores, weights) or 0 for scores in candidates[known].T]))
+    scores, is_fake = candidates[known], labelled.is_fake[known]
+    weights = balanced(is_fake, labelled.weights[known])
+    sizes = np.sqrt(weights @ scores**2)
+    return int(np.argmax(np.where(is_fake, weights, -weights) @ scores / np.maximum(sizes, 1e-12)))
 
 
 def _fit_consistency(

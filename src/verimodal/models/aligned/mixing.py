@@ -21,9 +21,11 @@ _LOWEST = np.where(np.array(Evidence) == Evidence.AGREEMENT, -np.inf, 0)
 
 # Spreads of the priors, in log-odds: for one standard deviation of evidence; for a group's
 # own share of fakes; for the share among posts that lack a part.
-_EVIDENCE_SPREAD = 0.3
+_EVIDENCE_SPREAD = 0.2
 _GROUP_SPREAD = 1.5
 _HOLDS_SPREAD = 10.0
+_MOST_A_GROUP_IS_WORTH = 30
+"""In posts. What works within one event, however large, may fail in the next."""
 _POSTS_FOR_A_CLASS_MEAN = 5
 
 
@@ -66,15 +68,16 @@ def _fit_case(
     sizes = np.bincount(group, labelled.weights)
     # A post alone in its group has no share of fakes apart from its label.
     group_spreads = _GROUP_SPREAD * np.sqrt(np.maximum(1 - 1 / sizes, 1e-6))
+    worth = labelled.weights / (1 + np.maximum(sizes - 1, 0) / _MOST_A_GROUP_IS_WORTH)[group]
     design = sparse.hstack(
         [sparse.csr_array(values), _one_hot(holds, len(Holds)), _one_hot(group, len(sizes))], "csr"
     )
     intercepts = len(Holds) + len(sizes)
-    spreads = _EVIDENCE_SPREAD / np.maximum(deviations, 1e-6)
+    spreads = np.maximum(_EVIDENCE_SPREAD / np.maximum(deviations, 1e-6), _BELIEF[used] / 3)
     return logistic(
         design,
         labelled.is_fake,
-        balanced(labelled.is_fake, labelled.weights),
+        balanced(labelled.is_fake, worth),
         belief=np.r_[_BELIEF[used], np.zeros(intercepts)],
         spread=np.r_[spreads, np.full(len(Holds), _HOLDS_SPREAD), group_spreads],
         lowest=np.r_[_LOWEST[used], np.full(intercepts, -np.inf)],

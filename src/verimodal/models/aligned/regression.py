@@ -28,7 +28,10 @@ def logistic(
     spread: Floats,
     lowest: ArrayLike,
 ) -> Floats:
-    """The likeliest coefficients, given a normal prior on each. Without data, that is `belief`."""
+    """The likeliest coefficients, given a prior on each. Without data, that is `belief`.
+
+    The prior is normal within `spread` and has long tails, so clear evidence overrules it.
+    """
     # In these units every coefficient has about the same curvature, which L-BFGS needs.
     unit = (weights @ design.power(2) / 4 + spread**-2) ** -0.5
 
@@ -36,8 +39,9 @@ def logistic(
         moved = steps * unit
         scores = design @ (belief + moved)
         loss = weights @ np.logaddexp(0, np.where(is_positive, -scores, scores))
-        gradient = (weights * (expit(scores) - is_positive)) @ design + moved / spread**2
-        return loss + np.sum((moved / spread) ** 2) / 2, gradient * unit
+        penalties = np.hypot(1, moved / spread)
+        gradient = (weights * (expit(scores) - is_positive)) @ design
+        return loss + np.sum(penalties - 1), (gradient + moved / spread**2 / penalties) * unit
 
     bounds = Bounds((np.asarray(lowest) - belief) / unit, np.inf)
     steps = minimize(cost, np.zeros_like(belief), jac=True, method="L-BFGS-B", bounds=bounds).x
