@@ -1,4 +1,4 @@
-"""How well screenshots are recognised, cropped and read, and how seldom a photograph is taken for one.
+"""How well screenshots are cropped and read, and how seldom a photograph is taken for one.
 
 python benchmarks/forensics_screenshots.py DATA
 
@@ -39,12 +39,16 @@ TEXTS = (
     "突发：市中心的地铁站已经被洪水淹没，请大家不要出门，互相转告",
 )
 STYLE = """<meta charset=utf-8><style>body{{margin:0;font:16px/1.35 'Liberation Sans',sans-serif;
-background:{page};color:{ink}}} small{{color:#808890}} #p{{width:100%;max-height:380px;display:block;
+background:{page};color:{ink}}} small{{color:#808890}} #p{{width:100%;max-height:380px;
+display:block;
 object-fit:cover}} .a{{width:40px;height:40px;border-radius:50%;float:left;margin-right:9px}}
-header,footer{{display:flex;justify-content:space-between;padding:10px 16px}} nav p{{font-size:20px}}
-main{{max-width:560px;flex:1}} nav{{width:240px;padding:20px}} @media(max-width:600px){{nav{{display:none}}}}
+header,footer{{display:flex;justify-content:space-between;padding:10px 16px}}
+nav p{{font-size:20px}}
+main{{max-width:560px;flex:1}} nav{{width:240px;padding:20px}}
+@media(max-width:600px){{nav{{display:none}}}}
 </style><header><b>9:41</b><span>▂▄▆ 5G 87%</span></header>
-<div style="display:flex;justify-content:center"><nav><p>⌂ Home<p>☆ Explore<p>✉ Messages</nav><main>"""
+<div style="display:flex;justify-content:center">
+<nav><p>⌂ Home<p>☆ Explore<p>✉ Messages</nav><main>"""
 AUTHOR = "<img class=a src={src}><b>Storm Watch</b><br><small>@stormwatch · 2h</small>"
 BUTTONS = "<footer><small>♡ 18K</small><small>↻ 4,512</small><small>Share</small></footer>"
 PAGES = {
@@ -54,13 +58,16 @@ PAGES = {
     "feed": f"""<div style="background:{{card}};box-shadow:0 1px 4px #0005;border-radius:8px">
     <div style="padding:12px">{AUTHOR}<p>{{text}}</div><img id=p src={{src}}>{BUTTONS}</div>""",
     "chat": """<header style="background:#075e54;color:white">← Family</header>
-    <div style="height:700px;padding:14px;background:radial-gradient(#8883 2px,{card} 3px) 0 0/26px 26px">
-    <p style="background:{page};width:40%;padding:8px;border-radius:8px">Any news? <small>10:30</small>
+    <div style="height:700px;padding:14px;
+    background:radial-gradient(#8883 2px,{card} 3px) 0 0/26px 26px">
+    <p style="background:{page};width:40%;padding:8px;border-radius:8px">
+    Any news? <small>10:30</small>
     <div style="background:{bubble};margin-left:22%;padding:4px;border-radius:8px">
     <img id=p src={src} style="border-radius:6px"><p style="margin:6px">{text}</p>
     <small>10:32 ✓✓</small></div></div>""",
     "news": """<header style="background:#b80000;color:white;font-size:26px"><b>NEWS</b>☰</header>
-    <h2 style="font-family:'Liberation Serif';margin:14px">{text}</h2><p><small>29 October 2012</small>
+    <h2 style="font-family:'Liberation Serif';margin:14px">{text}</h2>
+    <p><small>29 October 2012</small>
     </p><img id=p src={src}><p><small>Share</small>""",
 }
 THEMES = (

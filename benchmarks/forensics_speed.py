@@ -27,7 +27,8 @@ def measure(ref):
     start, cpu = time.perf_counter(), time.process_time()
     examine(ref, 0)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    return f"{time.perf_counter() - start:.2f} s ({time.process_time() - cpu:.2f} s of CPU), {peak:.0f} MiB"
+    seconds, cpu = time.perf_counter() - start, time.process_time() - cpu
+    return f"{seconds:.2f} s ({cpu:.2f} s of CPU), {peak:.0f} MiB"
 
 
 if __name__ == "__main__":

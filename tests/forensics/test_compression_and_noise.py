@@ -70,6 +70,11 @@ def test_a_ghost_shows_where_and_at_what_quality_a_part_was_saved(size):
     assert max(rest) < 0
 
 
+def test_a_smooth_picture_saved_once_has_no_ghost():
+    smooth = grainy((16, 12)).resize((640, 480), Image.Resampling.BICUBIC)
+    assert ghosts.examine(Exhibit(saved(smooth, quality=92), 0)).signal.facts["quality"] is None
+
+
 def test_ghosts_do_not_apply_after_a_coarse_save():
     with pytest.raises(NotApplicable, match="coarse"):
         ghosts.examine(Exhibit(saved(grainy(), quality=25), 0))

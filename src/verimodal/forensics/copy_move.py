@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from PIL import Image
 from pydantic import JsonValue
 
-from verimodal.forensics.exhibit import OVERLAY_SIDE, Exhibit, shrink
+from verimodal.forensics.exhibit import Exhibit, shrink
 from verimodal.forensics.finding import Finding, NotApplicable
 from verimodal.forensics.screenshot import box_in_pixels
 from verimodal.forensics.self_matches import NEAREST_COPY, Move, propose_moves
@@ -22,6 +22,7 @@ NAME = "copy_move"
 THRESHOLD = 200
 """The score from which a copy is flagged. docs/forensics.md says how it was chosen."""
 
+_SEARCHED_SIDE = 1024
 _MOST_MOVES = 12
 _WINDOW = 9
 _MARGIN = 100
@@ -58,7 +59,9 @@ def _verify(plane: Plane, move: Move) -> Copy | None:
     local = np.column_stack([linear, linear @ corner + shift])
     flags = cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP
     there = np.asarray(cv2.warpAffine(plane, local, here.shape[::-1], flags=flags), np.float32)
-    shading, other_shading = (cv2.GaussianBlur(each, (0, 0), 1.5) for each in (here, there))
+    shading, other_shading = (
+        np.asarray(cv2.GaussianBlur(each, (0, 0), 1.5), np.float32) for each in (here, there)
+    )
     grain = here - shading
     correlation = _correlation(grain, there - other_shading)
 
@@ -118,9 +121,9 @@ def examine(exhibit: Exhibit) -> Finding:
     box = exhibit.layout.photograph if exhibit.layout else (0, 0, 1, 1)
     if box is None:
         raise NotApplicable("this is text and graphics, where letters and icons repeat by nature")
-    searched = exhibit.preview
-    if exhibit.layout:
-        searched = shrink(exhibit.image.crop(box_in_pixels(box, exhibit.image.size)), OVERLAY_SIDE)
+    image = exhibit.image
+    photograph = image.crop(box_in_pixels(box, image.size)) if exhibit.layout else image
+    searched = shrink(photograph, _SEARCHED_SIDE)
     copies = [copy for copy in find_copies(searched) if copy.score >= THRESHOLD][: len(_COLOURS)]
     if not copies:
         return exhibit.finding(

@@ -71,7 +71,7 @@ def summarise(store: dict[str, Any]) -> dict[str, JsonValue]:
     else:
         status = "expired" if failures - {_UNTRUSTED} == {_EXPIRED} else "invalid"
     signature = active.get("signature_info", {})
-    generator = next(iter(active.get("claim_generator_info", [])), {}).get("name")
+    generator = next(_values(active.get("claim_generator_info"), "name"), None)
     return {
         "status": status,
         "signer": signature.get("issuer"),

@@ -2,7 +2,7 @@
 
 import io
 
-from PIL import Image, ImageChops, JpegImagePlugin
+from PIL import Image, ImageChops, ImageOps, JpegImagePlugin
 
 from verimodal.forensics.exhibit import OVERLAY_SIDE, Exhibit, shrink
 from verimodal.forensics.finding import Finding
@@ -44,11 +44,12 @@ def _in_halves(image: Image.Image, quality: int) -> Image.Image:
 
 
 def examine(exhibit: Exhibit) -> Finding:
+    levels = shrink(error_levels(exhibit.original), OVERLAY_SIDE)
     return exhibit.finding(
         NAME,
         "Bright parts change most when the picture is saved again, so a patch unlike similar "
         "surfaces around it may have another history. Edges and fine texture are always bright, "
         "and the map alone does not show editing.",
         facts={"quality": QUALITY},
-        overlay=shrink(error_levels(exhibit.original), OVERLAY_SIDE),
+        overlay=ImageOps.autocontrast(levels, cutoff=(0, 0.5), preserve_tone=True),
     )

@@ -93,7 +93,7 @@ class Exhibit:
         turned.getexif()[tag] = open_raw(self.ref).getexif().get(tag, 1)
         return np.asarray(ImageOps.exif_transpose(turned))
 
-    def heat_map(self, values: NDArray[np.float32]) -> Image.Image:
+    def heat_map(self, values: NDArray[np.floating]) -> Image.Image:
         """Colour an upright map: 0 is dark and 1 is bright."""
         levels = cv2.resize((values.clip(0, 1) * 255).astype(np.uint8), self.preview.size)
         return Image.fromarray(cv2.applyColorMap(levels, cv2.COLORMAP_INFERNO)[..., ::-1])

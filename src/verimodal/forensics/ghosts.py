@@ -13,6 +13,8 @@ NAME = "jpeg_ghosts"
 _LOWEST, _STEP = 30, 5
 # Added to each squared error, so that rounding in even areas makes no dip.
 _ROUNDING = 0.5
+# A shallower dip stays dark on the map, and its quality would be a guess.
+_FAINTEST = 0.25
 
 
 def ghost_map(exhibit: Exhibit) -> tuple[int, NDArray[np.float32]]:
@@ -30,7 +32,9 @@ def ghost_map(exhibit: Exhibit) -> tuple[int, NDArray[np.float32]]:
     pixels = np.asarray(exhibit.blocks, np.float32)
     errors = []
     for quality in qualities:
-        squared = block_means((pixels - np.asarray(recompress(exhibit.blocks, quality))) ** 2)
+        change = pixels - np.asarray(recompress(exhibit.blocks, quality))
+        # Without each block's mean, whose rounding rises and falls by chance in even areas.
+        squared = block_means(change**2) - block_means(change) ** 2
         errors.append(cv2.blur(np.log(squared + _ROUNDING), (3, 3)))
     dips = np.diff(errors, axis=0)
     deepest = int(np.quantile(dips, 0.98, axis=(1, 2)).argmax())
@@ -39,11 +43,18 @@ def ghost_map(exhibit: Exhibit) -> tuple[int, NDArray[np.float32]]:
 
 def examine(exhibit: Exhibit) -> Finding:
     quality, dips = ghost_map(exhibit)
+    seen = np.quantile(dips, 0.98) >= _FAINTEST
+    detail = (
+        f"Bright parts behave as if once saved at JPEG quality {quality}. One bright patch may "
+        "come from another file, while brightness all over means only that the picture was saved "
+        "twice."
+        if seen
+        else "No part clearly shows an earlier, coarser JPEG save. Resizing and saving again erase "
+        "such traces, so this does not clear the picture."
+    )
     return exhibit.finding(
         NAME,
-        f"Bright parts behave as if once saved at JPEG quality {quality}: one bright patch may "
-        "come from another file, while brightness all over means only that the picture was saved "
-        "twice. Resizing erases such traces, so a dark map clears nothing.",
-        facts={"quality": quality},
+        detail,
+        facts={"quality": quality if seen else None},
         overlay=exhibit.heat_map((dips + 0.1) / 0.7),
     )
