@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from pydantic import field_validator
+from pydantic import Field, field_validator
 
 from verimodal.core.settings import Settings
 
@@ -13,7 +13,7 @@ Labels = Literal["required", "optional", "ignored"]
 
 
 class ReadOptions(Settings):
-    columns: dict[str, str] = {}
+    columns: dict[str, str] = Field(default_factory=dict)
     """The table's own name for a role, as in {"text": "title"}. An empty name turns it off."""
     fake_label: str | None = None
     image_root: Path | None = None

@@ -29,10 +29,9 @@ class TextFile:
                 file.read(_SAMPLE_BYTES),
                 max_bytes=_SAMPLE_BYTES // 2,
                 encoding_era=chardet.EncodingEra.MODERN_WEB,
-                exclude_encodings=["ascii"],
-                prefer_superset=True,
+                prefer_superset=False,
             )["encoding"]
-        encoding = found or "utf-8"
+        encoding = "utf-8" if found in (None, "ascii") else str(found)
         return cls(source, encoding, guessed=not encoding.lower().startswith("utf"))
 
     def lines(self, *, limit: int | None = None) -> Iterator[str]:
