@@ -30,7 +30,7 @@ FEATURES = {
         "picture": PictureFeature(kind="regions", encoder="microsoft/swin-tiny-patch4-window7-224"),
     },
     "SigLIP 2": {
-        "text": TextFeature(kind="aligned", encoder=SIGLIP, length=64, cleaning="links"),
+        "text": TextFeature(kind="aligned", encoder=SIGLIP, length=256, cleaning="links"),
         "picture": PictureFeature(kind="aligned", encoder=SIGLIP),
     },
 }

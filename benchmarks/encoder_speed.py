@@ -28,7 +28,7 @@ def plain_loop(text, picture):
     reader = (hf.SiglipTextModel if siglip else hf.AutoModel).from_pretrained(text.encoder)
     viewer = (hf.SiglipVisionModel if siglip else hf.AutoModel).from_pretrained(picture.encoder)
     field = "pooler_output" if siglip else "last_hidden_state"
-    options = {"padding": "max_length" if siglip else True, "max_length": text.length}
+    options = {"padding": "max_length" if siglip else True, "max_length": 64}
 
     @torch.inference_mode()
     def encode(posts):

@@ -7,6 +7,7 @@ from types import SimpleNamespace
 import huggingface_hub
 import pytest
 from safetensors.numpy import load_file, save_file
+from transformers import AutoConfig, AutoModel
 
 from verimodal.core.errors import EncoderError
 from verimodal.features import scripts
@@ -164,3 +165,13 @@ def test_script_warning_of_the_papers_encoders(encoder, suits, unsuited):
     extractor = Extractor()
     assert extractor.script_warning(tokens_of(encoder), [suits]) is None
     assert "reads poorly" in extractor.script_warning(tokens_of(encoder), [unsuited])
+
+
+@pytest.mark.parametrize(
+    "model_type", ["camembert", "distilbert", "electra", "mpnet", "roberta", "xlm-roberta"]
+)
+def test_berts_relatives_read_up_to_their_longest_input(model_type, bert):
+    sizes = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2}
+    config = AutoConfig.for_model(model_type, vocab_size=2000, max_position_embeddings=22, **sizes)
+    AutoModel.from_config(config).save_pretrained(bert)
+    assert Extractor().embed_texts(tokens_of(bert), ["a dog " * 50])[0].shape == (20, 16)
