@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from verimodal.core.metrics import calibration_error
-from verimodal.training.calibration import HeldOut, VerdictOptions, calibrate
+from verimodal.training.calibration import HeldOut, VerdictOptions, calibrate, expected_prevalence
 
 
 def sample(count, prevalence=0.5, gap=2.0, seed=0):
@@ -55,3 +55,18 @@ def test_many_copies_of_four_pictures_support_no_verdict():
         HeldOut(np.where(is_fake, 4.0, -4.0), is_fake, np.full(2000, 0.002)), 0.5
     )
     assert calibration.fake_from is calibration.real_up_to is None
+
+
+@pytest.mark.parametrize(
+    ("fakes_of_100", "expected"),
+    [
+        ([95, 90, 100, 15], 0.5),
+        ([2, 1, 3, 2], 0.02),
+        ([0, 0, 0, 8], 0.02),
+        ([100, 0, 0, 0] * 20, 0.25),
+    ],
+)
+def test_only_a_few_events_that_disagree_give_even_odds(fakes_of_100, expected):
+    is_fake = np.concatenate([np.arange(100) < fakes for fakes in fakes_of_100])
+    groups = np.arange(len(is_fake)) // 100
+    assert expected_prevalence(is_fake, np.ones(len(groups)), groups) == pytest.approx(expected)

@@ -97,7 +97,7 @@ def test_rare_fakes_are_found(model, encoders):
     options = {} if model == "aligned" else {"epochs": 3, "batch_size": 32}
     evaluation = train_tiny(posts, model, encoders, **options).evaluation
     assert evaluation.average_precision > 0.9
-    assert not evaluation.useless
+    assert evaluation.fake.recall > 0
 
 
 def test_an_empty_post_is_counted_not_dropped_silently(posts, encoders):

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from verimodal.features.extractor import Extractor
 
 _COLOURS = {"likely_fake": "red", "likely_real": "green", "uncertain": "yellow"}
+_READ_FROM_FILE = ("metadata", "content_credentials")
 _PLACES = (
     ("top left", "top", "top right"),
     ("left", "centre", "right"),
@@ -110,7 +111,7 @@ def _signal_lines(signals: Sequence["Signal"], several: bool) -> list[str]:
     lines, clear = [], {}
     for signal in signals:
         name = signal.name.replace("_", "-")
-        if signal.flagged or (signal.name in ("metadata", "credentials") and signal.facts):
+        if signal.flagged or (signal.flagged is not None and signal.name in _READ_FROM_FILE):
             picture = f" (picture {signal.picture + 1})" if several else ""
             lines.append(f"{'FLAGGED ' if signal.flagged else ''}{name}{picture}: {signal.detail}")
         elif signal.flagged is False:

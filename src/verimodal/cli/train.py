@@ -115,7 +115,8 @@ def _print(detector: "TrainedDetector", out: Path, as_json: bool) -> None:
         if by_time:
             typer.echo()
             print_evaluation(by_time, "Time split")
-        print_field("Detector", [f"{manifest.model}, saved in {out}"])
+        assumed = f"p_fake assumes {manifest.calibration.prevalence:.0%} fakes; see --prevalence."
+        print_field("Detector", [f"{manifest.model}, saved in {out}", assumed])
     if not manifest.beats_chance:
         log.warning("%s", NO_BETTER_THAN_CHANCE)
 

@@ -17,6 +17,7 @@ Share = Annotated[float, Field(gt=0, lt=1)]
 DEFAULT_PRECISION = 0.9
 _Z = 1.96
 _FEWEST_POSTS_FOR_A_VERDICT = 10
+_GROUPS_THAT_FIX_A_SHARE = 30
 # A model's own log-odds are the starting belief, which a few held-out posts move only a little.
 _SLOPE_PRIOR_STRENGTH = 1.0
 # Above zero, so that even a useless detector keeps its ranking and never turns it round.
@@ -65,6 +66,25 @@ class Calibration(Settings):
         intercept = self.intercept + _logit(prevalence) - _logit(self.prevalence)
         precision = options.precision or self.precision
         return _with_thresholds(held_out, self.slope, intercept, prevalence, precision)
+
+
+def expected_prevalence(
+    is_fake: NDArray[np.bool_], weights: Floats, groups: NDArray[np.int64]
+) -> float:
+    """The training posts' share of fakes, unless it is an accident of a few large events.
+
+    Where those differ so widely that the next could as well lean either way, the odds are even.
+    """
+    share = float(np.average(is_fake, weights=weights))
+    members = np.unique(groups, return_inverse=True)[1]
+    sizes = np.bincount(members, weights)
+    if _effective_counts(sizes)[-1] >= _GROUPS_THAT_FIX_A_SHARE:
+        return share
+    variance = np.average(
+        (np.bincount(members, weights * is_fake) / sizes - share) ** 2, weights=sizes
+    )
+    by_sampling = share * (1 - share) * len(sizes) / sizes.sum()
+    return 0.5 if (share - 0.5) ** 2 < _Z**2 * (variance - by_sampling) else share
 
 
 def calibrate(

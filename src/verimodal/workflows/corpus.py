@@ -22,7 +22,7 @@ from verimodal.features.specs import Feature
 from verimodal.matching.links import Links
 from verimodal.matching.matcher import Matcher
 from verimodal.models import catalog
-from verimodal.training.calibration import HeldOut, calibrate
+from verimodal.training.calibration import HeldOut, calibrate, expected_prevalence
 from verimodal.training.job import TrainingJob
 
 
@@ -92,7 +92,7 @@ class Corpus:
         held_out = HeldOut(
             fit.held_out_scores, job.is_fake[fit.held_out_rows], job.weights[fit.held_out_rows]
         )
-        prevalence = float(np.average(job.is_fake, weights=job.weights))
+        prevalence = expected_prevalence(job.is_fake, job.weights, job.groups)
         manifest = Manifest(
             made_with=version("verimodal"),
             model=self.model,

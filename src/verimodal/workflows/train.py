@@ -94,7 +94,7 @@ def train(
         evaluation=evaluation,
         time_evaluation=trial.run_by_time(splits[0]) if by_time else None,
         audit=findings,
-    ).adjusted(prevalence=options.prevalence)
+    )
 
 
 @dataclass
@@ -110,9 +110,10 @@ class _Trial:
             *(f"{len(rows):,}" for rows in (split.train, split.validation, split.test)),
         )
         options = self.options
-        return self.corpus.fit(
+        detector = self.corpus.fit(
             split, seed=options.seed, precision=options.precision, data=options.data
         )
+        return detector.adjusted(prevalence=options.prevalence)
 
     def run(self, splits: Sequence[Split]) -> tuple[Detector, Evaluation]:
         """The last split's detector, and the figures pooled over all the splits' test posts."""
