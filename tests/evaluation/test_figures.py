@@ -149,6 +149,13 @@ def test_a_good_ranking_below_the_threshold_is_told_apart():
     assert said(result, "Its ranking does help")
 
 
+def test_a_flawless_ranking_of_four_fakes_is_rough_but_not_useless():
+    result = evaluated({"fake": row < 4, "p": 0.9 if row < 4 else 0.1} for row in range(200))
+    assert not result.useless
+    assert result.intervals.auc == pytest.approx((0.7, 1), abs=0.01)
+    assert said(result, "only 4 fake posts")
+
+
 def test_guessing_is_no_better_than_chance():
     random = np.random.default_rng(0)
     result = evaluated(scored(200, p=lambda row: random.random()))

@@ -59,7 +59,7 @@ def measure(
     headline = choose_headline(test.is_fake, scored, links, overlap, leaking=leaking_headline)
     rows = np.flatnonzero(headline.included)
     is_fake, scores = test.is_fake[rows], test.p_fake[rows]
-    called = scores >= 0.5
+    called, given = scores >= 0.5, [verdicts[row] for row in rows.tolist()]
     reviewed = min(max(round(budget * len(rows)), 1), len(rows))
     precision, recall = metrics.within_budget(is_fake, scores, reviewed)
     events, within_event_auc = test.by_event(rows)
@@ -77,7 +77,7 @@ def measure(
         confusion=metrics.confusion(is_fake, called)._asdict(),
         review=Review(budget=budget, posts=reviewed, precision=precision, recall=recall),
         calibration_error=metrics.calibration_error(is_fake, scores),
-        verdicts=_verdicts(is_fake, [verdicts[row] for row in rows]),
+        verdicts=_verdicts(is_fake, given),
         events=events,
         within_event_auc=within_event_auc,
         test_posts=int(labelled.sum()),
@@ -98,7 +98,7 @@ def measure(
         inflated=False,
         warnings=[],
         notes=list(notes),
-        cases=Cases([posts[row] for row in rows], scores, links.subset(rows)),
+        cases=Cases([posts[row] for row in rows.tolist()], scores, given, links.subset(rows)),
     )
     useless = cautions.uselessness(evaluation)
     inflated = cautions.leak(evaluation, overlapping)

@@ -90,11 +90,11 @@ def _new_but_for_stock(is_fake: Mask, links: Links, overlap: Overlap) -> Mask:
     stock_text, stock_picture = (
         _stock(keys, is_fake) for keys in (links.texts.tolist(), links.pictures)
     )
-    return (stock_text & new_picture) | (stock_picture & new_text)
+    return np.asarray((stock_text & new_picture) | (stock_picture & new_text), bool)
 
 
 def _stock(keys: Sequence[Hashable], is_fake: Mask) -> Mask:
     commonest = max(Counter(keys).items(), key=lambda item: item[1], default=(None, 0))[0]
     carries = np.array([key == commonest for key in keys], bool)
     on_most = all(2 * carries[members].sum() > members.sum() for members in (is_fake, ~is_fake))
-    return carries & on_most
+    return carries if on_most else np.zeros_like(carries)

@@ -43,11 +43,18 @@ class Scorer:
         base = 1.0 if weights is None else np.asarray(weights)
         draws = [self.scores(base * times) for times in resample(groups, seed)]
         rarer = min(len(np.unique(groups[members])) for members in (self.is_fake, ~self.is_fake))
+        # Without a mistake no draw holds one. So many flawless groups then bound the share of
+        # groups that go right; in the others, the rarer class is taken to rank as by chance.
+        rarer_right = 0.025 ** (1 / max(rarer, 1))
+        floors = {
+            "accuracy": 0.025 ** (1 / count),
+            "macro_f1": (1 + rarer_right) / 2,
+            "auc": (1 + rarer_right) / 2,
+            "average_precision": rarer_right,
+        }
         intervals = {
-            name: _interval(
-                [getattr(draw, name) for draw in draws], count if name == "accuracy" else rarer
-            )
-            for name in scores
+            name: _interval([getattr(draw, name) for draw in draws], floor)
+            for name, floor in floors.items()
         }
         return Estimate(**scores, intervals=Intervals(**intervals))
 
@@ -66,13 +73,10 @@ def chance_spread(fakes: int, reals: int) -> float:
     return float(np.sqrt((fakes + reals + 1) / (12 * fakes * reals)))
 
 
-def _interval(draws: list[float | None], groups: int) -> Interval | None:
+def _interval(draws: list[float | None], floor_if_flawless: float) -> Interval | None:
     values = [value for value in draws if value is not None]
     # Many draws that miss a class mean that the class lies in one or two groups.
     if len(values) < 0.9 * len(draws):
         return None
     low, high = map(float, np.quantile(values, (0.025, 0.975)))
-    if low > 1 - 1e-9:
-        # No draw holds a mistake. This is the exact bound for that many flawless groups.
-        return 0.025 ** (1 / groups), 1.0
-    return low, high
+    return (floor_if_flawless, 1.0) if low > 1 - 1e-9 else (low, high)

@@ -63,9 +63,10 @@ def conflicting_labels(inventory: Inventory, placeholders: Container[int]) -> It
 def split_overlap(inventory: Inventory) -> Iterator[Finding]:
     """Overlap between the parts of the data's own split."""
     posts, ties = inventory.posts, inventory.ties
-    parts = np.array([post.split or "train" for post in posts])
+    parts = [post.split or "train" for post in posts]
     for part, earlier in (("test", ("train", "validation")), ("validation", ("train",))):
-        rows, others = np.flatnonzero(parts == part), np.flatnonzero(np.isin(parts, earlier))
+        rows = [row for row, own in enumerate(parts) if own == part]
+        others = [row for row, own in enumerate(parts) if own in earlier]
         known = Counter(key for row in others for key in set(ties.keys(row, EVERYTHING)))
         rows_of = defaultdict(list)
         for row in rows:

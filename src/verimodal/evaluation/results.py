@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from pydantic import BaseModel, Field, InstanceOf
 
 from verimodal.core.post import Post
+from verimodal.core.result import Verdict
 from verimodal.matching.links import Links
 
 Interval = tuple[float, float]
@@ -105,6 +106,7 @@ class Cases:
 
     posts: list[Post]
     p_fake: NDArray[np.float64]
+    verdicts: list[Verdict | None]
     links: Links
 
 

@@ -152,7 +152,8 @@ class _Sample:
             for bins in (4, 16):
                 edges = np.quantile(quantity, np.arange(1, bins) / bins)
                 # Both sides, so that a value that many posts share gets a bin of its own.
-                views.append(edges.searchsorted(quantity) + edges.searchsorted(quantity, "right"))
+                left, right = edges.searchsorted(quantity), edges.searchsorted(quantity, "right")
+                views.append(np.asarray(left + right))
         folds = group_folds(self.groups, self.is_fake, _FOLDS, 0, self.weights)
         scores = np.zeros(len(values))
         for fold in range(_FOLDS):

@@ -32,7 +32,7 @@ def history_plots(history: Sequence[Mapping[str, float]]) -> list[Plot]:
             if points := [(epoch["epoch"], epoch[key]) for epoch in history if key in epoch]:
                 axes.plot(*np.transpose(points), ".-", color=colour, label=part)
         if axes.lines:
-            axes.xaxis.get_major_locator().set_params(integer=True)
+            axes.locator_params(axis="x", integer=True)
             axes.legend(frameon=False)
             caption = "A widening gap between the two curves is overfitting."
             plots.append(Plot(f"{measure.capitalize()} by epoch", caption, to_uri(axes)))
