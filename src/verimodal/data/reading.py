@@ -11,7 +11,11 @@ from verimodal.core.post import ImageRef, Post
 from verimodal.core.progress import log
 from verimodal.data.file_kinds import PICTURE_SUFFIXES
 from verimodal.data.options import Labels, Needs, ReadOptions
+from verimodal.data.readers.datasets.fakeddit import FAKEDDIT
+from verimodal.data.readers.datasets.fakenewsnet import FAKENEWSNET
+from verimodal.data.readers.datasets.mcg_fnews import MCG_FNEWS
 from verimodal.data.readers.datasets.mediaeval import MEDIAEVAL
+from verimodal.data.readers.datasets.ti_cnn import TI_CNN
 from verimodal.data.readers.datasets.weibo import WEIBO
 from verimodal.data.readers.folders import read_folder
 from verimodal.data.readers.formats.frames import is_frame
@@ -20,7 +24,7 @@ from verimodal.data.readers.table import read_frame, read_table
 
 __all__ = ["Data", "ReadOptions", "read", "stream"]
 
-_DATA_SETS = (MEDIAEVAL, WEIBO)
+_DATA_SETS = (MEDIAEVAL, WEIBO, FAKEDDIT, FAKENEWSNET, TI_CNN, MCG_FNEWS)
 _DEFAULTS = ReadOptions()
 
 

@@ -1,5 +1,6 @@
 """What the readers of public data sets share."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -50,6 +51,17 @@ class PictureIndex:
                 "%s of them have no other picture, and only their text can be used.",
                 *(self._data_set, f"{self._lacking:,}", f"{self._posts:,}", f"{self._bare:,}"),
             )
+
+
+def tables_headed(folder: Path, columns: tuple[str, ...]) -> list[Path]:
+    """The folder's CSV files whose first line has these columns."""
+
+    def header(path: Path) -> set[str]:
+        with Source(str(path), path).open() as file:
+            return set(re.findall(r"\w+", file.readline(4096).decode("ascii", "replace").lower()))
+
+    files = sorted(path for path in folder.glob("*.csv") if path.is_file())
+    return [path for path in files if header(path).issuperset(columns)]
 
 
 def table_rows(path: Path, options: ReadOptions, columns: tuple[str, ...]) -> Iterator[Row]:
