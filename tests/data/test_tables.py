@@ -87,6 +87,29 @@ def test_a_table_as_people_save_it(posts_of, caplog, encoding):
     assert ("--encoding" in caplog.text) == (encoding == "cp1252")
 
 
+@pytest.mark.parametrize("label", ["Fake.", "ｆａｋｅ", " RUMOUR "])
+def test_label_spellings(posts_of, label):
+    assert posts_of(f"text,label\na,{label}")[0].label == "fake"
+
+
+def test_a_workbook_cell_means_what_it_shows(posts_of):
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    for row in (["id", "text", "sum"], [7, "a", "=1+1"]):
+        book.active.append(row)
+    book.active["A2"].number_format = "000"
+    book.save(file)
+    assert posts_of(file.getvalue(), "t.xlsx")[0].id == "007"
+    with pytest.raises(InputError, match=r"row 2.*no saved value"):
+        posts_of(file.getvalue(), "t.xlsx", columns={"text": "sum"})
+
+
+@pytest.mark.parametrize("orient", ["records", "columns", "index", "split", "table"])
+def test_json_as_pandas_writes_it(posts_of, orient):
+    frame = pytest.importorskip("pandas").DataFrame({"id": ["007", "8"], "text": ["a", "b"]})
+    posts = posts_of(frame.to_json(orient=orient), "t.json")
+    assert [(one.id, one.text) for one in posts] == [("007", "a"), ("8", "b")]
+
+
 def test_utf8_after_a_long_start_in_ascii(posts_of):
     assert posts_of("text\n" + ("a" * 600_000 + "\n") * 2 + "Café")[-1].text == "Café"
 

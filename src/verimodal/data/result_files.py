@@ -131,7 +131,11 @@ def _write_parquet(output: BinaryIO, fields: Sequence[str], batches: _Batches) -
     import pyarrow.parquet as pq
 
     # The types are stated, because a batch in which a field is always null would not show them.
-    types = {float | None: pa.float64(), int | None: pa.int64(), list[str]: pa.list_(pa.string())}
+    types: dict[Any, Any] = {
+        float | None: pa.float64(),
+        int | None: pa.int64(),
+        list[str]: pa.list_(pa.string()),
+    }
     schema = pa.schema(
         (name, types.get(Result.model_fields[name].annotation, pa.string())) for name in fields
     )

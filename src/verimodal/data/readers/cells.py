@@ -31,7 +31,7 @@ def as_text(cell: object) -> str:
         return str(int(cell))
     text = cell.decode(errors="replace") if isinstance(cell, bytes) else str(cell)
     # JSON can hold half an emoji, where a post was cut short, and nothing can encode that.
-    return re.sub("[\ud800-\udfff]", "\ufffd", text).replace("\r\n", "\n").strip()
+    return re.sub("[\ud800-\udfff]", "\ufffd", text).replace("\r\n", "\n").rstrip("\0").strip()
 
 
 def as_optional(cell: object) -> str | None:

@@ -104,6 +104,7 @@ def _from_words(text: str) -> datetime:
         date(*map(int, year_first.groups()))
     elif re.search(r"(?<![\d:])\d\d?([/.\-])\d\d?\1\d", text):
         raise ValueError(text)
+    one: datetime
     one, other = (
         parser.parse(text, default=datetime(year, month, 1), tzinfos=_zone_offset)
         for year, month in ((2000, 1), (2004, 3))

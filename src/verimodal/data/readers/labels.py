@@ -1,6 +1,7 @@
 """Which labels mean fake. Numbers and true/false are never guessed: data sets disagree on them."""
 
 import re
+from unicodedata import normalize
 
 from verimodal.core.post import Label
 from verimodal.data.readers.cells import CellError, as_optional
@@ -57,6 +58,7 @@ class LabelReader:
 
 
 def _key(label: str) -> str:
+    label = normalize("NFKC", label).rstrip(".")
     if number := re.fullmatch(r"([+-]?\d+)(?:[.,]0+)?", label.strip()):
         return number[1].removeprefix("+")
     return re.sub(r"[\s_\-\u200b]+", "", label.casefold())

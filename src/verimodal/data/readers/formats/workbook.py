@@ -84,7 +84,7 @@ def _grid(source: Source, book: Any, title: str) -> Iterator[tuple[int, list[obj
 def _sheet_rows(book: Any, title: str) -> Iterator[Any]:
     # Some programs state a wrong size, which would cut rows off.
     book[title].reset_dimensions()
-    return iter(book[title].iter_rows())
+    yield from book[title].iter_rows()
 
 
 def _value(cell: Any) -> object:
