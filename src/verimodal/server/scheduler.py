@@ -42,12 +42,17 @@ class Scheduler:
         """Items that wait side by side for equal `work` are passed to it together."""
         task = _Task(work, item, Future())
         with self._changed:
-            self._tasks = deque(task for task in self._tasks if not task.future.cancelled())
             if len(self._tasks) >= limits.MAX_WAITING_CHECKS:
                 raise BusyError(f"{len(self._tasks)} checks are waiting already. Try again soon.")
             self._tasks.append(task)
             self._changed.notify_all()
+        task.future.add_done_callback(self._drop_cancelled)
         return task.future
+
+    def _drop_cancelled(self, future: Future[Any]) -> None:
+        if future.cancelled():
+            with self._changed:
+                self._tasks = deque(task for task in self._tasks if task.future is not future)
 
     @property
     def waiting(self) -> int:

@@ -8,10 +8,12 @@ good at the next start.
 import json
 import threading
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 
 from verimodal.archive.store import Archive
+from verimodal.core.errors import VerimodalError
 from verimodal.core.post import Post
 from verimodal.server.errors import ConflictError
 from verimodal.server.queue.database import Database
@@ -44,6 +46,8 @@ class Claims:
                 self._update_archive(claim_id)
             except Exception:
                 self._write(claim_id, before.decision, before.decided_at)
+                with suppress(VerimodalError, OSError):  # The mark stays, for the next start.
+                    self._update_archive(claim_id)
                 raise
             return find_claim(self._database, claim_id)
 
