@@ -173,6 +173,21 @@ def test_a_plain_graphic_under_related_texts_is_no_placeholder():
     assert "placeholder_pictures" not in findings(rows)
 
 
+def test_a_repeated_photograph_of_fog_is_no_placeholder():
+    rows = clean()
+    fog = np.broadcast_to(np.linspace(120, 140, 200).astype(np.uint8), (150, 200))
+    rows[0]["images"] = (saved(Image.fromarray(fog)),)
+    repeat_picture(rows, 0, [2, 4])
+    assert list(findings(rows)) == ["repeated_pictures"]
+
+
+def test_what_the_reader_passed_over_is_listed():
+    rows = clean()
+    rows[3]["warnings"] = rows[8]["warnings"] = ("No picture file for clip_1.",)
+    (case,) = findings(rows)["reading_warnings"].cases
+    assert (case.detail, case.posts) == ("No picture file for clip_1.", ["p3", "p8"])
+
+
 def test_it_works_without_labels():
     rows = [row | {"fake": None} for row in clean()]
     repeat_picture(rows, 0, range(1, 20))

@@ -72,6 +72,6 @@ def print_audit(result: "Audit") -> None:
 
 def _describe(case: "Case") -> str:
     ids = ", ".join(case.posts[:_SHOWN]) + (", …" if len(case.posts) > _SHOWN else "")
-    subject = case.picture or (quoted(case.text) if case.text else "")
+    subject = case.file_name or (quoted(case.text) if case.text else "")
     named = "" if subject in case.detail else f" {subject}"
     return f"{case.detail.rstrip('.')}.{named} (id {ids})"

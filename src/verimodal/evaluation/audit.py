@@ -32,6 +32,7 @@ def audit(posts: Sequence[Post], links: Links) -> Audit:
         *repeats.dominant_pictures(inventory, placeholders),
         *defects.placeholder_pictures(inventory, placeholders),
         *defects.unreadable_pictures(inventory),
+        *defects.reading_warnings(inventory),
         *defects.unusable_posts(inventory),
         *repeats.conflicting_labels(inventory, placeholders),
         *repeats.repeated_content(inventory, placeholders),

@@ -6,7 +6,7 @@ from verimodal.evaluation.findings import Shortcut, counted
 from verimodal.evaluation.intervals import FEWEST_GROUPS, chance_spread
 from verimodal.evaluation.results import Evaluation
 
-_SHORTCUT_MARGIN = 0.05
+_SHORTCUT_MARGIN = 0.02
 """A shortcut whose AUC is within this of the detector's could be all that it has learned."""
 _FEW_POSTS = 20
 

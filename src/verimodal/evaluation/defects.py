@@ -17,8 +17,8 @@ from verimodal.evaluation.inventory import Inventory
 _SPECK = 16
 """A picture with a side of no more pixels than this is a spacer or a tracking pixel."""
 _BLANK = 0.998
-_PLAIN = 0.6
-"""A notice or an icon has at least this share of its pixels in its background colour."""
+_PLAIN = 0.5
+"""A notice or an icon has this share of its pixels in one colour. Fog and night skies vary."""
 _TEXTS_COMPARED = 24
 
 
@@ -34,6 +34,25 @@ def unusable_posts(inventory: Inventory) -> Iterator[Finding]:
             title="Unusable posts",
             summary=f"{counted(len(cases), 'post')} cannot be scored or trained on.",
             advice="Mend or remove them.",
+            cases=cases,
+        )
+
+
+def reading_warnings(inventory: Inventory) -> Iterator[Finding]:
+    """What the reader had to pass over, such as a picture that a public data set lacks."""
+    rows_of: dict[str, list[int]] = defaultdict(list)
+    for row, post in enumerate(inventory.posts):
+        for warning in dict.fromkeys(post.warnings):
+            rows_of[warning].append(row)
+    if rows_of:
+        ordered = sorted(rows_of.items(), key=lambda item: -len(item[1]))
+        cases = [inventory.case(warning, rows) for warning, rows in ordered]
+        yield Finding(
+            name="reading_warnings",
+            title="Posts read with a warning",
+            summary=f"{counted(count_posts(cases), 'post')} read with a warning, "
+            f"most often: {cases[0].detail}",
+            advice="These posts are used as far as they could be read.",
             cases=cases,
         )
 
@@ -69,10 +88,11 @@ def unreadable_pictures(inventory: Inventory) -> Iterator[Finding]:
 def find_placeholders(inventory: Inventory) -> dict[int, str]:
     """The picture clusters that stand in for a lost picture, each with the reason.
 
-    A viral graphic is plain and repeated too, but its posts talk of the same thing.
+    A viral graphic is plain and repeated too, but its posts talk of the same thing or event.
     """
     found = {}
     usual_likeness = _likeness(inventory, range(len(inventory.posts)))
+    several_events = len({post.event for post in inventory.posts}) > 1
     for cluster, rows in inventory.rows_of_picture.items():
         ref = inventory.commonest_file(cluster, rows)
         if (info := inventory.header(ref)) is None:
@@ -81,11 +101,14 @@ def find_placeholders(inventory: Inventory) -> dict[int, str]:
         # A blank picture compresses to next to nothing, so most files need no decoding.
         may_be_blank = info.file_bytes < 4096 + info.width * info.height / 20
         plainness = _plainness(ref) if may_be_blank or len(rows) > 1 else 0
+        events = {inventory.posts[row].event for row in rows}
+        of_one_event = several_events and len(events) == 1 and None not in events
         if min(info.width, info.height) <= _SPECK or plainness >= _BLANK:
             found[cluster] = f"A blank or tiny picture of {size}"
         elif (
             plainness >= _PLAIN
             and len(rows) >= (2 if info.width * info.height < 200 * 200 else 3)
+            and not of_one_event
             and _likeness(inventory, rows) <= 1.5 * usual_likeness + 0.02
         ):
             found[cluster] = f"A plain graphic of {size} under unrelated texts"
@@ -123,7 +146,7 @@ def _plainness(ref: ImageRef) -> float:
     except PictureError:
         return 0.0
     pixels = np.asarray(picture, np.int16).reshape(-1, 3)
-    return float(np.mean(np.abs(pixels - np.median(pixels, axis=0)).max(axis=1) <= 8))
+    return float(np.mean(np.abs(pixels - np.median(pixels, axis=0)).max(axis=1) <= 2))
 
 
 def _likeness(inventory: Inventory, rows: Sequence[int]) -> float:

@@ -1,6 +1,7 @@
 """What an audit holds: the same fields in Python, `--json` and the report."""
 
 from collections.abc import Iterable, Sequence
+from pathlib import PurePath
 from typing import Literal
 
 from pydantic import BaseModel, Field, InstanceOf
@@ -30,6 +31,11 @@ class Case(BaseModel):
     text: str
     picture: str | None
     ref: InstanceOf[ImageRef] | None = Field(default=None, exclude=True, repr=False)
+
+    @property
+    def file_name(self) -> str | None:
+        """The picture's name without its folders, for where space is short."""
+        return PurePath(self.picture).name if self.picture else None
 
     @classmethod
     def of(cls, detail: str, posts: Sequence[Post], ref: ImageRef | None = None) -> "Case":

@@ -15,6 +15,8 @@ from verimodal.matching.links import Links
 
 _CHAINED = 0.15
 """Events are not joined through shared posts if the largest group grows by this share."""
+_LEAST_SHARE = 0.05
+"""Rather than hold out less of a class than this, the next looser grouping is tried."""
 _PLENTY = 100
 """So many posts of a class, a picture counting once, are enough for a part of any data set."""
 
@@ -53,9 +55,9 @@ class Divider:
     def fewest_posts(self, rows: Rows) -> int:
         return int(np.bincount(self.is_fake[rows], minlength=2).min())
 
-    def is_enough(self, held: Rows, wanted: NDArray[np.float64]) -> bool:
+    def is_enough(self, held: Rows, least: NDArray[np.float64]) -> bool:
         sizes = self.sizes(held)
-        return bool(np.all((sizes > 0) & (sizes >= np.minimum(wanted / 3, _PLENTY))))
+        return bool(np.all((sizes > 0) & (sizes >= np.minimum(least, _PLENTY))))
 
     def hold_out(self, rows: Rows, share: float, part: str, *, keep: int) -> HeldOut:
         """Set aside about `share` of both classes, leaving at least `keep` posts of each."""
@@ -70,7 +72,7 @@ class Divider:
                     self.seed + 1009 * attempt,
                     self.weights[rows],
                 )
-                if not self.is_enough(rows[parts == 1], share * total):
+                if not self.is_enough(rows[parts == 1], _LEAST_SHARE * total):
                     continue
                 result = self._divide(rows, parts == 1, grouping, part)
                 kept = result.kept
@@ -80,14 +82,15 @@ class Divider:
 
     def folds(self, rows: Rows, count: int) -> list[HeldOut]:
         """Hold out every row once. There are fewer folds where there are fewer groups."""
-        total = self.sizes(rows)
+        # The fold that tests a huge event has little to train on, which beats letting it leak.
+        least = np.minimum(self.sizes(rows) / 10, _PLENTY / 4)
         for grouping in self._groupings(rows):
             fold_of = group_folds(
                 grouping.groups, self.is_fake[rows], count, self.seed, self.weights[rows]
             )
             folds = [self._divide(rows, fold_of == f, grouping, "test") for f in np.unique(fold_of)]
             if all(
-                self.fewest_posts(fold.kept) >= 2 and np.all(self.sizes(fold.kept) >= total / 10)
+                self.fewest_posts(fold.kept) >= 2 and np.all(self.sizes(fold.kept) >= least)
                 for fold in folds
             ):
                 return folds

@@ -124,7 +124,7 @@ def dominant_pictures(inventory: Inventory, placeholders: Container[int]) -> Ite
             name="dominant_pictures",
             title="Pictures that dominate",
             summary=f"{counted(len(cases), 'picture')} with an outsize share of the posts: "
-            f"{cases[0].picture} alone is in {cases[0].detail}.",
+            f"{cases[0].file_name} alone is in {cases[0].detail}.",
             advice="One call on such a picture sways every figure. Read the per-picture scores.",
             cases=cases,
         )

@@ -110,7 +110,7 @@ def _official_validation(divider: Divider, rest: Rows, marked: Rows) -> HeldOut 
         groups = divider.ties.groups(rest, ties)
         clean = ~np.isin(groups, groups[~is_marked])
         kept, held = rest[~clean], rest[clean]
-        if divider.is_enough(held, divider.sizes(marked)) and divider.fewest_posts(kept):
+        if divider.is_enough(held, divider.sizes(marked) / 3) and divider.fewest_posts(kept):
             notes = []
             if moved := len(marked) - len(held):
                 notes.append(f"{moved:,} validation posts overlap training and were moved there.")
