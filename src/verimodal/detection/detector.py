@@ -15,11 +15,12 @@ from verimodal.core.errors import InputError
 from verimodal.core.post import ImageRef, Post
 from verimodal.core.result import Result
 from verimodal.data.images import open_picture
+from verimodal.data.readers.screening import within_limits
 from verimodal.detection import bundle, screenshots, verdicts
 from verimodal.detection.evidence import add_explanation, add_signals
 from verimodal.detection.inspection import Inspection
 from verimodal.detection.manifest import Manifest
-from verimodal.detection.usable import emptiness, refusal, text_features
+from verimodal.detection.usable import emptiness, text_features
 from verimodal.features.encoded import EncodedPosts
 from verimodal.features.extractor import Extractor
 from verimodal.matching.fingerprints import Fingerprints
@@ -151,8 +152,8 @@ class Detector:
         evidence: bool,
         views: bool = False,
     ) -> list[Inspection]:
-        results = [Result(id=post.id, error=refusal(post)) for post in posts]
-        posts = [Post(post.id) if refusal(post) else post for post in posts]
+        results = [Result(id=post.id) for post in posts]
+        posts = [within_limits(post) for post in posts]
         if self.manifest.reads_screenshots:
             unwrapped = screenshots.unwrap(posts)
             posts = [post for post, _ in unwrapped]
@@ -161,7 +162,7 @@ class Detector:
         scored = [self._as_trained(post) for post in posts]
         encoded = extractor.encode(scored, self.model.pinned, announce=False)
         for row, result in enumerate(results):
-            result.error = result.error or emptiness(encoded, row)
+            result.error = emptiness(encoded, row)
         inspections = [
             Inspection(result, post.text, []) for result, post in zip(results, posts, strict=True)
         ]

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field, PositiveInt
+from pydantic import Field, PositiveInt, field_validator
 
 from verimodal.training.schedule import Schedule
 
@@ -38,3 +38,8 @@ class TextCnnSeSettings(NeuralSettings):
     batch_size: PositiveInt = 70
     filters: PositiveInt = 64
     kernel_sizes: Annotated[tuple[PositiveInt, ...], Field(min_length=1)] = (1, 2, 3)
+
+    @field_validator("kernel_sizes", mode="before")
+    @classmethod
+    def _split_at_commas(cls, value: object) -> object:
+        return value.split(",") if isinstance(value, str) else value

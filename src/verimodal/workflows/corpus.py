@@ -15,7 +15,7 @@ from verimodal.data.splits import Split
 from verimodal.detection import screenshots
 from verimodal.detection.detector import Detector
 from verimodal.detection.manifest import Manifest, TrainingSummary
-from verimodal.detection.usable import emptiness, refusal, text_features
+from verimodal.detection.usable import emptiness, text_features
 from verimodal.evaluation.groups import fake_labels
 from verimodal.features.encoded import EncodedPosts
 from verimodal.features.specs import Feature
@@ -57,9 +57,8 @@ class Corpus:
                 warnings.append(mismatch)
                 log.warning("%s", mismatch)
 
-        accepted = [Post(post.id) if refusal(post) else post for post in posts]
-        encoded = extractor.encode(accepted, features)
-        causes = [refusal(post) or emptiness(encoded, row) for row, post in enumerate(posts)]
+        encoded = extractor.encode(posts, features)
+        causes = [emptiness(encoded, row) for row in range(len(posts))]
         unusable = [f"{post.id}: {why}" for post, why in zip(posts, causes, strict=True) if why]
         encoded = encoded.subset(row for row, why in enumerate(causes) if not why)
         damaged = [why for row in range(len(encoded)) for why in encoded.problems(row)]

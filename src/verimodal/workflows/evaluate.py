@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from verimodal.core.post import Post
 from verimodal.core.progress import log, progress
 from verimodal.detection.detector import Detector, in_batches
-from verimodal.detection.usable import refusal
 from verimodal.evaluation.audit import audit
 from verimodal.evaluation.figures import measure
 from verimodal.evaluation.results import Evaluation
@@ -33,7 +32,7 @@ def evaluate(
     extractor, known = detector.extractor, detector.fingerprints
     if extractor.cache:
         # In one go, for an estimate of the time and for the best batches.
-        extractor.encode([post for post in posts if not refusal(post)], detector.model.pinned)
+        extractor.encode(posts, detector.model.pinned)
     results = []
     with progress("Scoring", len(posts)) as advance:
         for batch in in_batches(posts):

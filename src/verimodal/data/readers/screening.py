@@ -25,7 +25,7 @@ def screened(
                 "fake or real."
             )
         kept += 1
-        yield _within_limits(post)
+        yield within_limits(post)
     if left_out and not kept:
         raise InputError(f"No post in {name} has a picture. Leave out --pictures-only.")
     if not kept:
@@ -39,7 +39,7 @@ def _has_picture(post: Post) -> bool:
     return any(isinstance(one, bytes) or os.path.isfile(one) for one in contents)  # noqa: PTH113
 
 
-def _within_limits(post: Post) -> Post:
+def within_limits(post: Post) -> Post:
     """A post over a limit is emptied, so that no later stage spends time or memory on it."""
     if len(post.text) > limits.MAX_TEXT_CHARACTERS:
         error = (
