@@ -35,9 +35,14 @@ def saved_and_loaded(fingerprints):
 
 def test_posts_of_one_picture_share_a_weight_of_one():
     links = Links([(0,), (0,), (0, 1), (), (2, 2)], [(0,)] * 5, np.arange(5))
-    assert links.weights() == pytest.approx([1 / 3, 1 / 3, 2 / 3, 1, 1])
+    assert links.weights() == pytest.approx([1 / 3, 1 / 3, 2 / 3, 7 / 12, 1])
     assert links.subset([0, 3]).weights().tolist() == [1, 1]
-    assert len(links.subset([])) == 0
+    assert len(links.subset([]).weights()) == 0
+
+
+def test_posts_without_a_picture_share_the_weight_of_their_text():
+    links = Links([()] * 5, [()] * 5, np.array([4, 4, 7, -1, -1]))
+    assert links.weights().tolist() == [0.5, 0.5, 1, 1, 1]
 
 
 @pytest.mark.parametrize("edit", EDITS)

@@ -31,12 +31,18 @@ class Links:
         )
 
     def weights(self) -> NDArray[np.float64]:
-        """Weights under which a viral picture counts once.
+        """Weights under which a viral picture, or a viral text without one, counts once.
 
-        The posts of one picture share a weight of 1. A post with several pictures gets the mean
-        of its shares, and a post with none weighs 1.
+        The posts of one picture share a weight of 1, and a post with several pictures gets the
+        mean of its shares. Posts without a picture share a weight with those of the same text.
+        Where they are the minority, that weight is an average post's, lest they outweigh the rest.
         """
         distinct = [set(clusters) for clusters in self.pictures]
         posts_of = Counter(cluster for clusters in distinct for cluster in clusters)
         shares = ([1 / posts_of[cluster] for cluster in clusters] for clusters in distinct)
-        return np.array([sum(share) / len(share) if share else 1.0 for share in shares])
+        weights = np.array([sum(share) / max(len(share), 1) for share in shares], dtype=np.float64)
+        bare = weights == 0
+        scale = weights[~bare].mean() if 2 * bare.sum() < len(self) else 1.0
+        texts, rows, counts = np.unique(self.texts[bare], return_inverse=True, return_counts=True)
+        weights[bare] = scale / np.where(texts < 0, 1, counts)[rows]
+        return weights
