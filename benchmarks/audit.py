@@ -2,8 +2,9 @@
 
     python benchmarks/audit.py DATA_FOLDER
 
-The larger sets are copies of MediaEval's posts whose pictures, texts and events count as new.
-They time the audit and the split; matching is timed at the real size only.
+The larger set is ten copies of MediaEval, each with its own files, events and cipher of the texts.
+Its pictures count as new for the audit and the split. The matcher sees that the files are equal,
+so its time there covers reading pictures and clustering texts, but not ten times the comparisons.
 """
 
 import shutil
@@ -12,6 +13,7 @@ import tempfile
 import time
 from dataclasses import replace
 from pathlib import Path
+from string import ascii_lowercase
 
 import numpy as np
 
@@ -40,6 +42,8 @@ def multiplied(posts, links, times, folder):
     step = 1 + max(links.texts.max(), *(max(own, default=0) for own in links.pictures))
     more_posts, pictures, texts = [], [], []
     for copy in range(times):
+        turned = ascii_lowercase[copy:] + ascii_lowercase[:copy]
+        cipher = str.maketrans(ascii_lowercase + ascii_lowercase.upper(), turned + turned.upper())
         refs = {
             ref: ImageRef.from_path(shutil.copy(ref.content, folder / f"{copy}-{number}"))
             for number, ref in enumerate(originals)
@@ -48,6 +52,7 @@ def multiplied(posts, links, times, folder):
             replace(
                 post,
                 id=f"{post.id}-{copy}",
+                text=post.text.translate(cipher),
                 event=post.event and f"{post.event}-{copy}",
                 images=tuple(refs.get(ref, ref) for ref in post.images),
             )
@@ -65,6 +70,7 @@ def main(data):
     for times in (1, 10):
         with tempfile.TemporaryDirectory() as folder:
             larger = multiplied(posts, links, times, Path(folder))
+            timed(f"Matching {len(larger[0]):,} posts", matcher.link, larger[0])
             timed(f"Audit of {len(larger[0]):,} posts", audit, *larger)
             timed(f"Split of {len(larger[0]):,} posts", choose_split, *larger)
 

@@ -131,6 +131,15 @@ def test_one_text_on_every_post_still_keeps_pictures_apart():
     assert "share texts with training" in split.notes[0]
 
 
+def test_an_event_with_nearly_all_fakes_does_not_make_the_folds_leak():
+    posts, links = linked(
+        own_pictures(400, event=lambda row: f"e{row // 40}")
+        + [{"fake": True, "event": "video"}] * 3000
+    )
+    for fold in cross_validation(posts, links):
+        assert not Ties(posts, links).shared(fold.test, fold.train, EVERYTHING).any()
+
+
 def test_rare_fakes_reach_every_part():
     posts, links = linked(own_pictures(500, fake=lambda row: row % 50 == 0))
     assert_sound(posts, links, choose_split(posts, links))

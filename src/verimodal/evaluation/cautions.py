@@ -50,10 +50,12 @@ def uselessness(evaluation: Evaluation) -> list[str]:
     if auc is None:
         return []
     spread = chance_spread(evaluation.fakes, evaluation.posts - evaluation.fakes)
-    ranks = (interval[0] if interval else auc - 1.96 * spread) > 0.5
+    # A few viral pictures can widen the interval over posts while the ranking of pictures is sure.
+    intervals = filter(None, (interval, evaluation.per_picture.intervals.auc))
+    ranks = max((low for low, _ in intervals), default=auc - 1.96 * spread) > 0.5
     if evaluation.fake.precision is None or evaluation.real.precision is None:
         label = "real" if evaluation.fake.precision is None else "fake"
-        but = f" Its ranking does help (AUC {auc:.3f}): review posts in order of p_fake."
+        but = " Its ranking does help: review posts in order of p_fake."
         return [
             f"Useless{' as a classifier' if ranks else ''}: no better than calling everything "
             f"{label}, which is what it does. Its accuracy of {evaluation.accuracy:.3f} is just "

@@ -50,7 +50,7 @@ def score_plots(is_fake: NDArray[np.bool_], p_fake: NDArray[np.float64]) -> list
 
 def new_axes(across: str, up: str) -> Axes:
     """Axes on a figure of their own. pyplot is avoided: it keeps state and may open a window."""
-    axes = Figure(figsize=(3.7, 3.1), layout="constrained").subplots()
+    axes = Figure(figsize=(3.1, 2.9), layout="constrained").subplots()
     axes.set(xlabel=across, ylabel=up)
     axes.spines[["top", "right"]].set_visible(False)
     axes.grid(color="#eceff2")
@@ -100,7 +100,7 @@ def _reliability(is_fake: NDArray[np.bool_], p_fake: NDArray[np.float64]) -> Plo
 def _coverage(is_fake: NDArray[np.bool_], p_fake: NDArray[np.float64]) -> Plot:
     right, wrong = metrics.Ranker((p_fake >= 0.5) == is_fake, abs(p_fake - 0.5)).rank()
     majority = max(is_fake.mean(), 1 - is_fake.mean())
-    axes = _unit_axes("Share of posts decided, surest first", "Accuracy", (majority, majority))
+    axes = _unit_axes("Share decided, surest first", "Accuracy", (majority, majority))
     accuracy = right / (right + wrong)
     axes.step(np.r_[0, (right + wrong) / len(is_fake)], np.r_[accuracy[0], accuracy], color=_MAIN)
     caption = "The dashed line is calling every post the commoner class."
