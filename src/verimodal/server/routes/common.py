@@ -14,8 +14,8 @@ from starlette.requests import ClientDisconnect
 from verimodal.core.errors import InputError
 from verimodal.core.post import Box, ImageRef, Post
 from verimodal.data.images import open_picture
+from verimodal.data.readers.screening import within_limits
 from verimodal.detection.detector import single_post
-from verimodal.detection.usable import refusal
 from verimodal.server.desk import Desk
 from verimodal.server.queue.records import Crop
 
@@ -63,7 +63,7 @@ async def _sent_post(
 
     def read() -> Post:
         images = tuple(map(uploaded_picture, uploads, crops))
-        if why := refusal(Post("post", text, images)):
+        if why := within_limits(Post("post", text, images)).error:
             raise InputError(why)
         return single_post(text, images)
 
