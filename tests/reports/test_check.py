@@ -76,10 +76,12 @@ def test_the_page_gives_the_verdict_its_limits_and_the_evidence():
         "Searched 1,200 local posts, not the web.",
         "The text does not describe the picture",
         "read from a screenshot",
-        "Metadata Look closer",
+        "As early as 9 October 2012. 1 earlier post was judged fake.",
+        "Look closer Metadata",
+        "For the eye only.",
     ):
         assert words in page.text
-    region = next(found for tag, found in page.elements if tag == "rect")
+    region = next(found for tag, found in page.elements if tag == "rect" and "x" in found)
     assert [float(region[side]) for side in ("x", "y", "width", "height")] == [50, 50, 100, 50]
 
 

@@ -79,7 +79,9 @@ def test_checking_a_post_with_markup_after_a_bad_upload(page, client):
     press(page, "Check")
 
     result = client.send_post(f"{HOAX} {MARKUP}", jpeg(1)).json()
-    expect(page.locator(".verdict meter")).to_have_attribute("value", str(result["p_fake"]))
+    expect(page.locator(".verdict .meter")).to_have_attribute(
+        "aria-valuenow", str(result["p_fake"])
+    )
     expect(page.locator(".limits")).to_contain_text("does not check facts")
     expect(page.locator("blockquote")).to_have_text(f"{HOAX} {MARKUP}")
     expect(page.locator(".matches")).to_contain_text("Posted 24 August 2011")
@@ -144,7 +146,10 @@ def test_working_a_queue_by_keyboard(page, client):
     page.get_by_label("Text column").fill("wording")
     press(page, "Send again")
 
-    rows, chosen = page.locator(".claim-text"), page.locator("[aria-current=true] .claim-text")
+    rows, chosen = (
+        page.locator(".claim .claim-text"),
+        page.locator("[aria-current=true] .claim-text"),
+    )
     expect(rows).to_have_count(4)
     ranked = [claim["text"] or name for name, claim in client.claims().items()]
     expect(rows).to_have_text(ranked)

@@ -69,6 +69,10 @@ def test_a_path_or_an_address_in_place_of_a_picture_is_refused(client, tmp_path)
     assert 'operation="other"' not in client.get("/metrics").text
 
 
+def test_json_in_place_of_a_form_is_told_so(client):
+    assert "multipart" in client.post("/v1/check", json={"text": HOAX}).json()["detail"]
+
+
 def test_a_crop_is_what_gets_scored(client):
     whole, part = (
         client.send_post(HOAX, jpeg(1), crop=box).json() for box in ("auto", "0,0,.3,.3")

@@ -216,3 +216,26 @@ def test_a_restart_finishes_a_half_made_decision_and_rescores_for_a_new_detector
         client.wait_for_jobs()
         assert client.claims(status="fake")["hoax"]["p_fake"] < before["hoax"]["p_fake"]
         assert client.claims().keys() == before.keys()
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "fields"),
+    [
+        ("t.jsonl", b'{"id": "\\ud83d", "text": "half \\ud83d an emoji and a \\u0000 byte"}', {}),
+        ("t.csv", b"text\nwords", {"encoding": "no such"}),
+        ("t.csv", b"text\nwords", {"encoding": "hex"}),
+        ("t.csv", b"text\nwords", {"column": "nonsense"}),
+        ("t.csv", b"", {}),
+        ("t.xlsx", b"PK\x03\x04 cut short", {}),
+        ("t.parquet", jpeg(1), {}),
+        ("t.json", b"[" * 100_000, {}),
+    ],
+    ids=["surrogate", "encoding", "codec", "column", "empty", "xlsx", "parquet", "nested"],
+)
+def test_an_odd_table_is_worked_through_or_refused_with_a_cause(client, name, content, fields):
+    answer = client.post("/v1/jobs", data=fields, files={"table": (name, content)})
+    assert answer.status_code == (202 if name == "t.jsonl" else 422), answer.text
+    client.wait_for_jobs()
+    for claim in client.claims().values():
+        assert claim["error"] is None and client.decide(claim, "fake").status_code == 200
+        assert "emoji" in client.get(f"/v1/queue/{claim['id']}/report").text

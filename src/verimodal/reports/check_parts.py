@@ -97,7 +97,9 @@ def strongest_words(words: Sequence[Word]) -> dict[str, list[str]]:
 def picture_panel(view: PictureView, result: Result) -> PicturePanel:
     signals = {one.name: one for one in result.signals or [] if one.picture == view.index}
     crops = {one.picture: one.crop for one in result.screenshots or []}
-    flagged_first = sorted(signals.values(), key=lambda signal: not signal.flagged)
+    # A signal that is only a picture has its words under that picture, and needs no row.
+    listed = [s for s in signals.values() if s.flagged is not None or s.name not in view.overlays]
+    flagged_first = sorted(listed, key=lambda signal: not signal.flagged)
     return PicturePanel(
         index=view.index,
         name=view.name,

@@ -65,6 +65,8 @@ class FormRoute(APIRoute):
         handle = super().get_route_handler()
 
         async def parse_then_handle(request: Request) -> Response:
+            if self.body_field and "json" in request.headers.get("content-type", ""):
+                raise HTTPException(415, "Send this as multipart/form-data, not as JSON.")
             async with request.form(
                 max_files=limits.MAX_FILES_PER_JOB, max_part_size=limits.MAX_FIELD_BYTES
             ):

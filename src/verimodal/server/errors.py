@@ -25,9 +25,10 @@ class Problem(BaseModel):
     detail: str
 
 
+_AS_JSON = {"application/json": {"schema": Problem.model_json_schema()}}
 DOCUMENTED_PROBLEMS: dict[int | str, dict[str, object]] = {
-    "4XX": {"model": Problem, "description": "The request is refused. `detail` says why."},
-    503: {"model": Problem, "description": "Not now. Try again after `Retry-After` seconds."},
+    "4XX": {"content": _AS_JSON, "description": "The request is refused. `detail` says why."},
+    503: {"content": _AS_JSON, "description": "Not now. Try again after `Retry-After` seconds."},
 }
 
 _STATUSES: dict[type[Exception], int] = {

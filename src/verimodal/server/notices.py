@@ -10,6 +10,8 @@ from verimodal.core.progress import log
 server_log = log.getChild("server")
 """For what the operator must know. Nothing from a post goes here."""
 server_log.setLevel(logging.INFO)
+# The form parser would log each malformed upload, of which its sender is told already.
+logging.getLogger("python_multipart").setLevel(logging.CRITICAL)
 
 _collected: ContextVar[list[str] | None] = ContextVar("collected", default=None)
 

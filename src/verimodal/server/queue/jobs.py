@@ -4,7 +4,6 @@ import json
 import threading
 import uuid
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from datetime import UTC, datetime
 from itertools import islice
 
@@ -27,7 +26,7 @@ WHERE ?1 IS NULL OR jobs.id = ?1 GROUP BY jobs.id ORDER BY created DESC LIMIT ?2
 """
 # A decided claim keeps the post that was judged. An open one moves on to a copy, if it has one.
 _REMOVAL = (
-    """DELETE FROM posts WHERE job = :job AND number NOT IN
+    """DELETE FROM posts WHERE (job = :job OR job IS NULL) AND number NOT IN
         (SELECT post FROM claims WHERE label IS NOT NULL OR archive_is_behind)""",
     "DELETE FROM claims WHERE id NOT IN (SELECT claim FROM posts WHERE claim IS NOT NULL)",
     """UPDATE claims SET post = (SELECT min(number) FROM posts WHERE claim = claims.id)
@@ -45,23 +44,34 @@ class Jobs:
         """All of the posts or none. `posts` may store pictures in the queue as it is read."""
         if (unscored := self.unscored()) >= limits.MAX_UNSCORED_POSTS:
             raise BusyError(f"{unscored:,} posts are waiting for their scores. Try again later.")
-        job = uuid.uuid4().hex[:12]
-        with self._changing_files(), collected_warnings() as warnings:
-            rows = list(islice(self._rows(job, posts), limits.MAX_POSTS_PER_JOB + 1))
-            if len(rows) > limits.MAX_POSTS_PER_JOB:
-                raise InputError(
-                    f"{name} has over {limits.MAX_POSTS_PER_JOB:,} posts. "
-                    "Send it in parts, or use: verimodal predict"
-                )
-            with self._database.transaction() as connection:
-                connection.execute(
-                    "INSERT INTO jobs VALUES (?, ?, ?, ?)",
-                    (job, name, datetime.now(UTC).isoformat(), json.dumps(warnings)),
-                )
-                connection.executemany(
-                    "INSERT INTO posts (job, turn, post_id, post) VALUES (?, ?, ?, ?)", rows
-                )
+        with self._files_lock:
+            try:
+                job = self._insert(name, posts)
+            except Exception:
+                self._delete_unused_pictures()
+                raise
+            if job.warnings:  # Such as that of pictures which no row names.
+                self._delete_unused_pictures()
         self._scoring.wake()
+        return job
+
+    def _insert(self, name: str, posts: Iterable[Post]) -> Job:
+        job = uuid.uuid4().hex[:12]
+        with collected_warnings() as warnings:
+            rows = list(islice(self._rows(job, posts), limits.MAX_POSTS_PER_JOB + 1))
+        if len(rows) > limits.MAX_POSTS_PER_JOB:
+            raise InputError(
+                f"{name} has over {limits.MAX_POSTS_PER_JOB:,} posts. "
+                "Send it in parts, or use: verimodal predict"
+            )
+        with self._database.transaction() as connection:
+            connection.execute(
+                "INSERT INTO jobs VALUES (?, ?, ?, ?)",
+                (job, name, datetime.now(UTC).isoformat(), json.dumps(warnings)),
+            )
+            connection.executemany(
+                "INSERT INTO posts (job, turn, post_id, post) VALUES (?, ?, ?, ?)", rows
+            )
         return self.find(job)
 
     def _rows(self, job: str, posts: Iterable[Post]) -> Iterator[tuple[str, int, str, str]]:
@@ -100,24 +110,14 @@ class Jobs:
 
     def remove(self, job: str) -> None:
         self.find(job)
-        with (
-            self._scoring.held(),
-            self._changing_files(),
-            self._database.transaction() as connection,
-        ):
-            for statement in _REMOVAL:
-                connection.execute(statement, {"job": job})
+        with self._files_lock, self._scoring.held():
+            with self._database.transaction() as connection:
+                for statement in _REMOVAL:
+                    connection.execute(statement, {"job": job})
+            self._delete_unused_pictures()
 
-    @contextmanager
-    def _changing_files(self) -> Iterator[None]:
-        """Afterwards, delete the pictures that no post names, also those left by a kill."""
-        with self._files_lock:
-            try:
-                yield
-            finally:
-                used = (
-                    "SELECT json_extract(value, '$.file') FROM posts, json_each(post, '$.images')"
-                )
-                with self._database.transaction() as connection:
-                    connection.execute(f"DELETE FROM views WHERE file NOT IN ({used})")
-                self._files.delete_all_but({row[0] for row in self._database.rows(used)})
+    def _delete_unused_pictures(self) -> None:
+        """Also those of an upload that a kill cut short."""
+        used = "SELECT json_extract(value, '$.file') FROM posts, json_each(post, '$.images')"
+        self._database.rows(f"DELETE FROM views WHERE file NOT IN ({used})")
+        self._files.delete_all_but({row[0] for row in self._database.rows(used)})

@@ -4,18 +4,13 @@ import { request } from "../api.js";
 import { button, byId, counted, element } from "../dom.js";
 import { toast } from "../toast.js";
 
-const watched = new Set();
 const rows = new Map();
 
 export const isRunning = (job) => job.done < job.total;
 
 export function showJobs({ jobs, paused }, onRemoved) {
-  for (const job of jobs) {
-    const isNew = rows.size > 0 || Date.now() - Date.parse(job.created) < 5000;
-    if (isRunning(job) || (isNew && !rows.has(job.id))) watched.add(job.id);
-  }
-  // A job that ends with something to say stays in sight until the page is loaded again.
-  const inSight = (job) => isRunning(job) || (watched.has(job.id) && job.warnings.length > 0);
+  // The latest job stays in sight after it ends, if it has something to say.
+  const inSight = (job) => isRunning(job) || (job === jobs[0] && job.warnings.length > 0);
   const finished = jobs.filter((job) => !inSight(job));
   const place = (list, some) => {
     const items = some.map((job) => row(job, paused, onRemoved));

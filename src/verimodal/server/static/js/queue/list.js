@@ -1,11 +1,14 @@
 // The ranked list: one card for each picture, one row for each claim made with it.
 
 import { button, byId, counted, element } from "../dom.js";
+import { MOST } from "./source.js";
 
 const VERDICTS = { likely_fake: ["Likely fake", "fake"], likely_real: ["Likely real", "real"] };
 
 const list = byId("folds");
 let thumbnails = new Map();
+
+export const titleOf = (claim) => claim.text.trim() || claim.post_id;
 
 export const pictureUrl = (claim, side) =>
   `/v1/queue/${claim.id}/pictures/${claim.picture}?side=${side}`;
@@ -29,8 +32,11 @@ export function showFolds(page, { onChoose, onOpenFold, onMore }) {
       ),
     );
   });
-  if (page.total > cards.length) cards.push(button("Show more", onMore));
-  if (!cards.length) cards.push(element("p", { className: "muted" }, "No posts to show."));
+  const remark = (words) => element("p", { className: "muted" }, words);
+  if (page.total > cards.length) {
+    cards.push(cards.length < MOST ? button("Show more", onMore) : remark("Filter to see more."));
+  }
+  if (!cards.length) cards.push(remark("No posts to show."));
   list.replaceChildren(...cards);
   return hadFocus;
 }
@@ -64,7 +70,7 @@ function claimRow(claim, onChoose) {
   const row = button(null, () => onChoose(claim), "claim");
   row.value = claim.id;
   row.append(
-    element("span", { className: "claim-text", dir: "auto" }, claim.text.trim() || claim.post_id),
+    element("span", { className: "claim-text", dir: "auto" }, titleOf(claim)),
     element(
       "span",
       { className: "claim-facts" },

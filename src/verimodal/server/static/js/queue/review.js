@@ -3,7 +3,7 @@
 import { request } from "../api.js";
 import { byId, element } from "../dom.js";
 import { EvidencePanel } from "../evidence.js";
-import { pictureUrl } from "./list.js";
+import { pictureUrl, titleOf } from "./list.js";
 
 // Someone who holds a key down to run through the list should not start a check on every row.
 const SETTLE_MILLISECONDS = 150;
@@ -15,12 +15,12 @@ export function showClaim(claim, onCorrected) {
   byId("decision").hidden = false;
   byId("note").value = claim.decision?.note ?? "";
   showDecision(claim.decision);
+  const picture = (side, className) =>
+    claim.picture !== null && element("img", { src: pictureUrl(claim, side), alt: "", className });
+  const words = element("span", { className: "claim-text", dir: "auto" }, titleOf(claim));
+  byId("subject").replaceChildren(...[picture(192, "small-picture"), words].filter(Boolean));
   const post = {
-    preview: [
-      claim.text && element("blockquote", { dir: "auto" }, claim.text),
-      claim.picture !== null &&
-        element("img", { src: pictureUrl(claim, 800), alt: "", className: "thumbnail" }),
-    ],
+    preview: [picture(800, "thumbnail")],
     async evidence(signal) {
       await new Promise((resolve) => setTimeout(resolve, SETTLE_MILLISECONDS));
       return request("GET", `/desk/evidence/${claim.id}`, { as: "document", signal });
@@ -28,7 +28,7 @@ export function showClaim(claim, onCorrected) {
     report: () => request("GET", `/v1/queue/${claim.id}/report`, { as: "blob" }),
     async correct(body) {
       await request("PUT", `/v1/queue/${claim.id}/correction`, { body });
-      panel.show({ ...post, preview: undefined });
+      showClaim({ ...claim, text: body.text }, onCorrected);
       onCorrected();
     },
   };

@@ -5,7 +5,7 @@ import { byId, showProblem } from "../dom.js";
 import { isRunning } from "./jobs.js";
 
 const PAGE = 50;
-const MOST = 1000;
+export const MOST = 1000;
 const POLL_MILLISECONDS = 1000;
 
 export class QueueSource {
