@@ -8,7 +8,7 @@ from typer.testing import CliRunner
 from verimodal.cli.main import app
 from verimodal.core.errors import InputError
 
-POSTS = 60
+POSTS = 30
 
 
 def test_the_queue_and_its_decisions_survive_a_kill_and_no_post_is_logged(

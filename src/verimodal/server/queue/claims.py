@@ -41,7 +41,7 @@ class Claims:
             before = find_claim(self._database, claim_id)
             if decision and decision.label != "unclear" and before.error:
                 raise ConflictError(f"This post can only be marked unclear. {before.error}")
-            self._write(claim_id, decision, decision and datetime.now(UTC))
+            self._write(claim_id, decision, datetime.now(UTC) if decision else None)
             try:
                 self._update_archive(claim_id)
             except Exception:

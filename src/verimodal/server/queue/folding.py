@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,7 +20,8 @@ from verimodal.matching.vectors import best_rows
 from verimodal.server.queue.database import Database
 from verimodal.server.queue.files import PostFiles
 
-_CANDIDATES = 6
+_CANDIDATES = 4
+_SKETCHES_KEPT = 100
 
 
 class Folding:
@@ -32,6 +34,7 @@ class Folding:
         self._extractor, self._feature = extractor, feature
         self._earlier: list[tuple[str, ImageRef]] = []
         self._vectors: list[NDArray[np.float32]] = []
+        self._sketch = lru_cache(_SKETCHES_KEPT)(Sketch.of)
 
     def folds(self, posts: Sequence[Post]) -> list[dict[int, str]]:
         """For each post, the fold of each readable picture, by its index."""
@@ -54,10 +57,10 @@ class Folding:
     def _repeated(self, view: View) -> str | None:
         if not self._vectors:
             return None
-        sketch = Sketch.of(view.ref)
-        for row in best_rows(np.array(self._vectors) @ view.vector, SHORTLIST_COSINE, _CANDIDATES):
-            fold, ref = self._earlier[row]
-            if same_picture(sketch, Sketch.of(ref)):
+        cosines = np.array(self._vectors) @ view.vector
+        for row in best_rows(cosines, SHORTLIST_COSINE, _CANDIDATES):
+            fold, ref = self._earlier[int(row)]
+            if same_picture(self._sketch(view.ref), self._sketch(ref)):
                 return fold
         return None
 

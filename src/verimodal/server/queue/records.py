@@ -88,8 +88,8 @@ class QueuePage(BaseModel):
 
 
 class Paging(BaseModel):
-    offset: int = Field(0, ge=0, le=10**9)
-    limit: int = Field(50, ge=1, le=1000)
+    offset: int = Field(default=0, ge=0, le=10**9)
+    limit: int = Field(default=50, ge=1, le=1000)
 
 
 class QueueFilter(Paging):
