@@ -206,7 +206,7 @@ class Detector:
         ):
             if not present and learned > 0.99 * training.posts:
                 warnings.append(
-                    f"The post has no {part}, unlike the training posts: p_fake is less reliable."
+                    f"The post has no {part}, unlike the training posts, so trust its score less."
                 )
         if not self.manifest.beats_chance:
             warnings.append(verdicts.NO_BETTER_THAN_CHANCE)

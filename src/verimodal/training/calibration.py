@@ -138,6 +138,8 @@ def _threshold(
     posts = _effective_counts(weights)
     supported = (
         (right >= precision)
+        # The widest run that was precise is partly luck, so the fitted curve must agree.
+        & (np.cumsum(weights * belief) / total >= precision)
         & (_wilson_lower_bound(right, posts) > base_rate)
         & (posts >= _FEWEST_POSTS_FOR_A_VERDICT)
         # Sure posts must not carry doubtful ones over the line on their average.
