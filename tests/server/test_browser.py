@@ -168,6 +168,8 @@ def test_working_a_queue_by_keyboard(page, client):
     page.keyboard.type("fur from 2011")  # Its letters are shortcuts outside the note.
     page.keyboard.press("Enter")
     key("f", then_at=1)
+    key("ArrowDown", then_at=2)
+    key("k", then_at=1)
     key("u", then_at=2)
     key("z", then_at=1)
     key("r", then_at=2)

@@ -8,7 +8,10 @@ from serving import DEBUNK, HOAX, jpeg, serving, table_of, wait_until
 
 import verimodal
 from verimodal.core.errors import EncoderError, InputError
+from verimodal.core.post import ImageRef
+from verimodal.data.options import ReadOptions
 from verimodal.server import limits
+from verimodal.server.queue.intake import posts_of_table
 
 PICTURES = {"shark.jpg": jpeg(1), "small.jpg": jpeg(1, EDITS["resized"]), "cat.jpg": jpeg(2)}
 TABLE = table_of(
@@ -239,3 +242,19 @@ def test_an_odd_table_is_worked_through_or_refused_with_a_cause(client, name, co
     for claim in client.claims().values():
         assert claim["error"] is None and client.decide(claim, "fake").status_code == 200
         assert "emoji" in client.get(f"/v1/queue/{claim['id']}/report").text
+
+
+@pytest.mark.parametrize(
+    ("table_path", "uploads", "cells"),
+    [
+        ("set/t.csv", ["set/img/1.jpg", "set/img/2.jpg"], ["img/1.jpg", "C:\\img\\2.jpg"]),
+        ("set/t.csv", ["set/img/a/1.jpg", "set/img/b/1.jpg"], ["img/a/1.jpg", "img/b/1.jpg"]),
+        ("t.csv", ["img/a/1.jpg", "img/b/1.jpg"], ["a/1.jpg", "img/b/1.jpg"]),
+        ("t.csv", ["img/1.jpg", "img/2.jpg"], ["1.jpg", "2.jpg"]),
+    ],
+)
+def test_cells_find_their_pictures_in_a_dropped_folder(table_path, uploads, cells):
+    refs = [ImageRef(path, path.encode()) for path in uploads]
+    content = table_of(*((number, "Words", cell) for number, cell in enumerate(cells)))
+    posts = posts_of_table(table_path, content, ReadOptions(), refs)
+    assert [ref for post in posts for ref in post.images] == refs

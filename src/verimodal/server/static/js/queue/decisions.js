@@ -5,8 +5,12 @@ import { toast } from "../toast.js";
 
 const history = [];
 
-const store = (id, decision) =>
-  request(decision ? "PUT" : "DELETE", `/v1/decisions/${id}`, { body: decision });
+function store(id, decision) {
+  const slow = "Still saving. The first decision takes longer, as it prepares an encoder.";
+  const notice = setTimeout(() => toast(slow), 2500);
+  const stored = request(decision ? "PUT" : "DELETE", `/v1/decisions/${id}`, { body: decision });
+  return stored.finally(() => clearTimeout(notice));
+}
 
 /** A null `decision` reopens the claim. Resolves to the claim as it now is. */
 export async function decide(claim, decision) {

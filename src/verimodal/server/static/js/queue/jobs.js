@@ -9,8 +9,9 @@ const rows = new Map();
 export const isRunning = (job) => job.done < job.total;
 
 export function showJobs({ jobs, paused }, onRemoved) {
-  // The latest job stays in sight after it ends, if it has something to say.
-  const inSight = (job) => isRunning(job) || (job === jobs[0] && job.warnings.length > 0);
+  // A job that ends with something to say stays in sight until the page is loaded again.
+  const isNew = (job) => Date.parse(job.created) > performance.timeOrigin;
+  const inSight = (job) => isRunning(job) || (isNew(job) && job.warnings.length > 0);
   const finished = jobs.filter((job) => !inSight(job));
   const place = (list, some) => {
     const items = some.map((job) => row(job, paused, onRemoved));

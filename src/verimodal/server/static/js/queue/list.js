@@ -50,7 +50,7 @@ export function markChosen(id, { reveal, focus }) {
     row.tabIndex = row === (chosen ?? rows[0]) ? 0 : -1;
   }
   if (reveal) chosen?.scrollIntoView({ block: "nearest" });
-  if (focus) chosen?.focus({ preventScroll: true });
+  if (focus) (chosen ?? rows[0])?.focus({ preventScroll: true });
 }
 
 /** Pictures are never cached by the browser, so their elements are kept across redraws. */
