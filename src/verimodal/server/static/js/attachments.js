@@ -8,10 +8,14 @@ export const attachments = [];
 
 export function attach(file) {
   const thumbnail = element("div", { className: "small-picture" });
-  const remove = button("Remove", () => {
-    detach(attachment);
-    byId("choose-pictures").focus();
-  }, "link");
+  const remove = button(
+    "Remove",
+    () => {
+      detach(attachment);
+      byId("choose-pictures").focus();
+    },
+    "link",
+  );
   remove.ariaLabel = `Remove ${file.name}`;
   const row = element("li", {}, thumbnail, element("bdi", {}, file.name), remove);
   const attachment = { file, row, crop: null };

@@ -11,7 +11,8 @@ const current = () => (location.hash === "#queue" ? "queue" : "check");
 function showCurrent() {
   for (const name of Object.keys(views)) {
     byId(name).hidden = name !== current();
-    document.querySelector(`nav [href="#${name}"]`).ariaCurrent = name === current() ? "page" : null;
+    document.querySelector(`nav [href="#${name}"]`).ariaCurrent =
+      name === current() ? "page" : null;
   }
   document.title = `${byId(current()).ariaLabel} · verimodal`;
   scrollTo(0, 0);

@@ -16,7 +16,8 @@ export function showJobs({ jobs, paused }, onRemoved) {
   const place = (list, some) => {
     const items = some.map((job) => row(job, paused, onRemoved));
     const same = items.length === list.children.length;
-    if (!same || items.some((item, at) => item !== list.children[at])) list.replaceChildren(...items);
+    if (!same || items.some((item, at) => item !== list.children[at]))
+      list.replaceChildren(...items);
   };
   place(byId("running-jobs"), jobs.filter(inSight));
   place(byId("finished").lastElementChild, finished);

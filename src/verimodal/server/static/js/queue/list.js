@@ -28,7 +28,8 @@ export function showFolds(page, { onChoose, onOpenFold, onMore }) {
         {},
         fold.total > 1 && element("p", { className: "muted" }, `${fold.total} claims, one picture`),
         ...fold.claims.map((claim) => claimRow(claim, onChoose)),
-        hidden > 0 && button(`Show ${counted(hidden, "more claim")}`, () => onOpenFold(fold), "link"),
+        hidden > 0 &&
+          button(`Show ${counted(hidden, "more claim")}`, () => onOpenFold(fold), "link"),
       ),
     );
   });
@@ -59,7 +60,12 @@ function thumbnail(fold, earlier) {
   if (claim.picture === null) return null;
   const image =
     earlier.get(fold.id) ??
-    element("img", { loading: "lazy", src: pictureUrl(claim, 192), alt: "", className: "small-picture" });
+    element("img", {
+      loading: "lazy",
+      src: pictureUrl(claim, 192),
+      alt: "",
+      className: "small-picture",
+    });
   thumbnails.set(fold.id, image);
   return image;
 }
@@ -75,7 +81,9 @@ function claimRow(claim, onChoose) {
       "span",
       { className: "claim-facts" },
       claim.error ? tag("Not checked", "flagged") : element("span", {}, risk(claim.p_fake)),
-      label ? tag(`Judged ${label}`, label) : claim.verdict in VERDICTS && tag(...VERDICTS[claim.verdict]),
+      label
+        ? tag(`Judged ${label}`, label)
+        : claim.verdict in VERDICTS && tag(...VERDICTS[claim.verdict]),
       claim.seen_before && tag("Seen before", "flagged"),
       claim.copies > 1 && tag(`${claim.copies} copies`),
     ),

@@ -22,7 +22,10 @@ export async function upload(files, onSent) {
   problem.hidden = true;
   bar.hidden = false;
   try {
-    await requireRoom(files.map(({ file }) => file), "job_bytes");
+    await requireRoom(
+      files.map(({ file }) => file),
+      "job_bytes",
+    );
     const onProgress = (share) => (bar.control.value = share);
     await request("POST", "/v1/jobs", { body: jobForm(files), onProgress });
     await onSent();

@@ -71,7 +71,8 @@ function show(page, jobs) {
   markChosen(chosen?.id, { focus: hadFocus });
 
   if (chosen || view.hidden) return;
-  if (running) showNoClaim("Scoring…", "The list fills and sorts itself. You can start on any post.");
+  if (running)
+    showNoClaim("Scoring…", "The list fills and sorts itself. You can start on any post.");
   else if (claims.length) choose(claims[0]);
   else if (open) showNoClaim("No post passes these filters", "Widen them to see the rest.");
   else showNoClaim("Nothing left to review", "Add more posts, or look over the decided ones.");
@@ -111,7 +112,10 @@ function decide(label) {
     if (!chosen) return;
     const [claim, at] = [chosen, place()];
     const following = claims.slice(at + 1).map(({ id }) => id);
-    const decided = await decisions.decide(claim, label ? { label, note: byId("note").value } : null);
+    const decided = await decisions.decide(
+      claim,
+      label ? { label, note: byId("note").value } : null,
+    );
     await refresh();
     if (chosen?.id !== claim.id) return;
     chosen = decided;
