@@ -24,7 +24,7 @@ from verimodal.archive.store import Archive
 from verimodal.core.post import ImageRef, Post
 from verimodal.data.images import open_picture
 from verimodal.features.extractor import Extractor
-from verimodal.matching.vectors import quantise
+from verimodal.matching.vectors import quantise, restore
 
 CLAIM = "A shark is swimming on a flooded highway in New Jersey"
 
@@ -52,7 +52,7 @@ class TimedExtractor(Extractor):
 def scatter(db, kind, count):
     """Vectors at a cosine of 0.3 to 0.85 to a real one, as pictures of one subject are."""
     chance = np.random.default_rng(0)
-    real = np.concatenate([index.restore(codes) for _, _, codes in index._blocks(db, kind)])
+    real = np.concatenate([restore(codes) for _, _, codes in index._blocks(db, kind)])
     noise = chance.standard_normal((count, real.shape[1]), np.float32) / np.sqrt(real.shape[1])
     cosine = chance.uniform(0.3, 0.85 if kind == "views" else 0.7, (count, 1))
     return quantise(

@@ -58,7 +58,8 @@ def tweets(extractor, data):
 
 def captions(extractor, data):
     by_picture = defaultdict(list)
-    for post in read(data / "flickr8k" / "captions.txt", ReadOptions(columns={"text": "caption"})):
+    options = ReadOptions(columns={"text": "caption"}, image_root=data / "flickr8k" / "images")
+    for post in read(data / "flickr8k" / "captions.txt", options):
         if claim_of(post.text):
             by_picture[post.images[0].name].append(post.text)
     first, second = (embed(extractor, [own[n] for own in by_picture.values()]) for n in (0, 1))

@@ -11,7 +11,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from verimodal.matching.vectors import Codes, best_rows, restore
+from verimodal.matching.vectors import Codes, best_rows, cosines_to
 
 Kind = Literal["views", "claims"]
 """The table whose row numbers own the vectors."""
@@ -58,7 +58,7 @@ def nearest(
     owners, cosines = [np.empty(0, np.int64)], [np.empty((0, len(queries)), np.float32)]
     for _, block_owners, codes in _blocks(db, kind):
         owners.append(block_owners)
-        cosines.append(restore(codes) @ queries.T)
+        cosines.append(cosines_to(codes, queries))
     numbers = np.concatenate(owners)
     return [
         {int(numbers[row]): float(column[row]) for row in best_rows(column, floor, count)}
