@@ -88,7 +88,7 @@ def _sample(image: Image.Image, count: int) -> NDArray[np.uint8]:
 
 def _near(pixels: NDArray[np.uint8], colour: list[int], tolerance: int) -> Mask:
     levels = np.array(colour)
-    return np.asarray(cv2.inRange(pixels, levels - tolerance, levels + tolerance) & 1, np.uint8)
+    return (cv2.inRange(pixels, levels - tolerance, levels + tolerance) > 0).astype(np.uint8)
 
 
 def _page_colours(pixels: NDArray[np.uint8]) -> list[list[int]]:
