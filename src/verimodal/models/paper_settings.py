@@ -1,12 +1,11 @@
-"""The settings of the papers' models. The defaults are the papers' own."""
+"""The settings of the papers' models. Where a paper gives a value, that is the default."""
 
 from typing import Annotated, Literal
 
 from pydantic import Field, PositiveInt, field_validator
 
-from verimodal.training.schedule import Schedule
+from verimodal.training.schedule import Dropout, Schedule
 
-Dropout = Annotated[float, Field(ge=0, lt=1)]
 TextLength = Annotated[int, Field(ge=3, le=512)]
 
 
@@ -23,6 +22,8 @@ class McnnSettings(NeuralSettings):
     text_length: TextLength = 16
     cleaning: Literal["none", "links", "paper"] = "none"
     dropout: Dropout = 0.4
+    feature_dropout: Dropout = 0.4
+    average_weights: bool = True
     patience: PositiveInt = 3
     visual_width: PositiveInt = 1024
     hidden_width: PositiveInt = 256

@@ -42,6 +42,12 @@ class Batch:
     def pair_has_text(self) -> Tensor:
         return self.token_mask[:, 0][self.pair_post]
 
+    def drop_channels(self, share: float) -> None:
+        """Hide the same channels at all positions of a text or picture."""
+        for sequence in (self.tokens, *self.pictures.values()):
+            if sequence.ndim == 3:
+                sequence.mul_(torch.dropout(torch.ones_like(sequence[:, :1]), share, train=True))
+
     def mean_by_post(self, pair_values: Tensor) -> Tensor:
         """Average over each post's pictures."""
         posts = torch.arange(len(self.tokens), device=pair_values.device)
@@ -59,16 +65,15 @@ class Batcher:
     def picture_names(self) -> list[str]:
         return [name for name in self.shapes if name != TEXT]
 
-    def example(self, posts: EncodedPosts, row: int) -> Example:
+    def example(self, posts: EncodedPosts, row: int, *, text_alone: bool = False) -> Example:
+        if text_alone and posts.has_text(row):
+            return Example(posts.text(TEXT, row), {})
         arrays = {name: posts.pictures(name, row) for name in self.picture_names}
         pictures = {
             digest: {name: arrays[name][place] for name in arrays}
             for place, digest in enumerate(posts.picture_digests(row))
         }
         return Example(posts.text(TEXT, row), pictures)
-
-    def rows(self, posts: EncodedPosts, rows: Sequence[int]) -> Batch:
-        return self.collate([self.example(posts, row) for row in rows])
 
     def collate(self, examples: Sequence[Example]) -> Batch:
         lengths = np.array([0 if one.tokens is None else len(one.tokens) for one in examples])

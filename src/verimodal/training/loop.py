@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from verimodal.core.errors import InputError
 from verimodal.core.progress import describe_seconds, log, progress
 from verimodal.features.encoded import EncodedPosts
-from verimodal.training.batches import Batcher
+from verimodal.training.batches import Batch, Batcher
 from verimodal.training.head import Head
 from verimodal.training.job import Fit, TrainingJob
 from verimodal.training.schedule import Schedule
@@ -20,6 +20,7 @@ from verimodal.training.schedule import Schedule
 _SCORING_BATCH = 64
 _BATCHES_BEFORE_ESTIMATE = 5
 _RARE_CLASS_SHARE = 0.25
+_AVERAGING_RECENCY = 4
 
 
 def fit_head(head: Head, batcher: Batcher, job: TrainingJob, schedule: Schedule) -> Fit:
@@ -30,7 +31,8 @@ def fit_head(head: Head, batcher: Batcher, job: TrainingJob, schedule: Schedule)
     validation_weights = (job.weights * class_weights)[validation]
     validation_posts = job.posts.subset(validation)
     optimizer = torch.optim.Adam(head.parameters(), lr=schedule.learning_rate, fused=True)
-    shuffler = np.random.default_rng(job.seed)
+    chance = np.random.default_rng(job.seed)
+    kept, steps = copy.deepcopy(head) if schedule.average_weights else head, 0
     history: list[dict[str, float]] = []
     best_loss, best_epoch, best_weights, best_scores = math.inf, 0, {}, np.empty(0)
 
@@ -38,9 +40,9 @@ def fit_head(head: Head, batcher: Batcher, job: TrainingJob, schedule: Schedule)
         head.train()
         loss_sum, correct, started = 0.0, 0, time.monotonic()
         with progress(f"Epoch {epoch}", len(train)) as advance:
-            order = shuffler.permutation(train).tolist()
-            for step, rows in enumerate(_chunks(order, schedule.batch_size), start=1):
-                batch = batcher.rows(job.posts, rows)
+            order = chance.permutation(train).tolist()
+            for rows in _chunks(order, schedule.batch_size):
+                batch = _training_batch(batcher, job.posts, rows, schedule, chance)
                 is_fake = torch.as_tensor(job.is_fake[rows], device=batcher.device).float()
                 weights = torch.as_tensor(class_weights[rows], device=batcher.device)
                 output = head(batch)
@@ -49,14 +51,17 @@ def fit_head(head: Head, batcher: Batcher, job: TrainingJob, schedule: Schedule)
                 optimizer.zero_grad()
                 loss.backward()
                 optimizer.step()
+                steps += 1
+                if kept is not head:
+                    _move_towards(kept, head, min(1, _AVERAGING_RECENCY / steps))
                 loss_sum += loss.item() * len(rows)
                 correct += int(((output.log_odds > 0) == is_fake.bool()).sum())
                 advance(len(rows))
-                if epoch == 1 and step == _BATCHES_BEFORE_ESTIMATE:
-                    share_done = step * schedule.batch_size / len(train)
+                if epoch == 1 and steps == _BATCHES_BEFORE_ESTIMATE:
+                    share_done = steps * schedule.batch_size / len(train)
                     _log_estimate((time.monotonic() - started) / share_done, schedule)
 
-        scores = score_posts(head, batcher, validation_posts)
+        scores = score_posts(kept, batcher, validation_posts)
         if not np.isfinite(scores).all():
             raise InputError(f"Training diverged in epoch {epoch}. Lower the learning_rate.")
         margins = np.where(job.is_fake[validation], scores, -scores)
@@ -77,7 +82,7 @@ def fit_head(head: Head, batcher: Batcher, job: TrainingJob, schedule: Schedule)
         )
         if validation_loss < best_loss:
             best_loss, best_epoch, best_scores = validation_loss, epoch, scores
-            best_weights = copy.deepcopy(head.state_dict())
+            best_weights = copy.deepcopy(kept.state_dict())
         elif epoch - best_epoch >= schedule.patience:
             break
 
@@ -90,8 +95,30 @@ def score_posts(head: Head, batcher: Batcher, posts: EncodedPosts) -> NDArray[np
     head.eval()
     scores = np.empty(len(posts))
     for rows in _chunks(range(len(posts)), _SCORING_BATCH):
-        scores[rows] = head(batcher.rows(posts, rows)).log_odds.cpu().numpy()
+        batch = batcher.collate([batcher.example(posts, row) for row in rows])
+        scores[rows] = head(batch).log_odds.cpu().numpy()
     return scores
+
+
+def _training_batch(
+    batcher: Batcher,
+    posts: EncodedPosts,
+    rows: list[int],
+    schedule: Schedule,
+    chance: np.random.Generator,
+) -> Batch:
+    share = schedule.picture_dropout
+    batch = batcher.collate(
+        [batcher.example(posts, row, text_alone=chance.random() < share) for row in rows]
+    )
+    batch.drop_channels(schedule.feature_dropout)
+    return batch
+
+
+@torch.no_grad()
+def _move_towards(average: Head, head: Head, share: float) -> None:
+    for old, new in zip(average.parameters(), head.parameters(), strict=True):
+        old.lerp_(new, share)
 
 
 def _class_weights(is_fake: NDArray[np.bool_], fake_share: float) -> NDArray[np.float32]:

@@ -1,8 +1,12 @@
 """How long and how fast a neural head is trained."""
 
-from pydantic import PositiveFloat, PositiveInt
+from typing import Annotated
+
+from pydantic import Field, PositiveFloat, PositiveInt
 
 from verimodal.core.settings import Settings
+
+Dropout = Annotated[float, Field(ge=0, lt=1)]
 
 
 class Schedule(Settings):
@@ -11,3 +15,9 @@ class Schedule(Settings):
     """Stop after this many epochs without a lower validation loss."""
     batch_size: PositiveInt = 32
     learning_rate: PositiveFloat = 1e-4
+    picture_dropout: Dropout = 0.5
+    """How often a post is shown by its text alone, since a head soon learns pictures by heart."""
+    feature_dropout: Dropout = 0.2
+    """The share of the encoders' channels that is hidden at each step."""
+    average_weights: bool = False
+    """Validate and keep a running average that favours the latest steps."""
