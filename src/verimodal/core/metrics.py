@@ -105,6 +105,11 @@ def auc(is_fake: ArrayLike, scores: ArrayLike, weights: Weights = None) -> float
     return Ranker(is_fake, scores).rank(weights).auc()
 
 
+def chance_spread(fakes: float, reals: float) -> float:
+    """The standard deviation of the AUC of random scores on so many independent cases."""
+    return float(np.sqrt((fakes + reals + 1) / (12 * fakes * reals)))
+
+
 def average_precision(
     is_fake: ArrayLike, scores: ArrayLike, weights: Weights = None
 ) -> float | None:

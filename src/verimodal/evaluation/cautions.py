@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
+from verimodal.core.metrics import chance_spread
 from verimodal.evaluation.findings import Shortcut, counted
-from verimodal.evaluation.intervals import FEWEST_GROUPS, chance_spread
+from verimodal.evaluation.intervals import FEWEST_GROUPS
 from verimodal.evaluation.results import Evaluation
 
 _SHORTCUT_MARGIN = 0.02

@@ -68,11 +68,6 @@ def resample(groups: NDArray[np.int64], seed: int) -> Iterator[NDArray[np.int64]
         yield np.bincount(drawn, minlength=len(distinct))[group]
 
 
-def chance_spread(fakes: int, reals: int) -> float:
-    """The standard deviation of the AUC of random scores on so many independent cases."""
-    return float(np.sqrt((fakes + reals + 1) / (12 * fakes * reals)))
-
-
 def _interval(draws: list[float | None], floor_if_flawless: float) -> Interval | None:
     values = [value for value in draws if value is not None]
     # Many draws that miss a class mean that the class lies in one or two groups.

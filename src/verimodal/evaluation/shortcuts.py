@@ -10,12 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from verimodal.core import metrics
+from verimodal.core.metrics import chance_spread
 from verimodal.core.post import Post
 from verimodal.data.images import PictureInfo
 from verimodal.data.splits import Rows, connect, group_folds
 from verimodal.evaluation.findings import Case, Finding, Shortcut
 from verimodal.evaluation.groups import fake_labels
-from verimodal.evaluation.intervals import FEWEST_GROUPS, chance_spread, resample
+from verimodal.evaluation.intervals import FEWEST_GROUPS, resample
 from verimodal.evaluation.inventory import Inventory
 
 _STRONG_AUC = 0.65

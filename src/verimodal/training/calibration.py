@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from verimodal.core.metrics import auc
+from verimodal.core.metrics import auc, chance_spread
 from verimodal.core.settings import Settings
 
 Floats = NDArray[np.float64]
@@ -109,7 +109,8 @@ def _with_thresholds(
 ) -> Calibration:
     p_fake = _sigmoid(slope * held_out.scores + intercept)
     area = auc(held_out.is_fake, held_out.scores, held_out.weights) or 0.0
-    beats_chance = area - 0.5 > _Z * _auc_spread_by_chance(held_out)
+    reals, fakes = np.bincount(held_out.is_fake, held_out.weights)
+    beats_chance = area - 0.5 > _Z * chance_spread(fakes, reals)
     fake_from = real_from = None
     if beats_chance:
         weights = held_out.weights_at(prevalence)
@@ -154,12 +155,6 @@ def _effective_counts(weights: Floats) -> Floats:
     """How many independent posts each leading run is worth: copies of a picture are one."""
     total = np.cumsum(weights)
     return np.asarray(np.minimum(total**2 / np.cumsum(weights**2), total))
-
-
-def _auc_spread_by_chance(held_out: HeldOut) -> float:
-    fakes = held_out.weights[held_out.is_fake].sum()
-    reals = held_out.weights[~held_out.is_fake].sum()
-    return math.sqrt((fakes + reals + 1) / (12 * fakes * reals))
 
 
 def _wilson_lower_bound(share: Floats, count: Floats) -> Floats:
