@@ -6,6 +6,7 @@ import sys
 import typer
 
 from verimodal.cli import archive, audit, cache, check, evaluate, models, predict, serve, train
+from verimodal.cli.options import with_ray_address
 from verimodal.cli.printing import plain
 from verimodal.core.errors import VerimodalError
 
@@ -42,7 +43,7 @@ def main() -> None:
     log.handlers, log.propagate = [_Notices()], False
     log.setLevel(logging.INFO)
     try:
-        app(prog_name="verimodal")
+        app(with_ray_address(sys.argv[1:]), prog_name="verimodal")
     except (VerimodalError, OSError) as error:
         typer.echo(f"Error: {plain(str(error))}", err=True)
         sys.exit(2)

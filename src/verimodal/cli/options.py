@@ -2,7 +2,9 @@
 
 import functools
 import inspect
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -64,6 +66,35 @@ MatchEncoder = Annotated[
     str | None,
     typer.Option(help="The DINOv2 that finds copies of a picture.", rich_help_panel="Encoders"),
 ]
+
+
+Ray = Annotated[
+    str | None,
+    typer.Option(
+        metavar="[ADDRESS]",
+        help="Share the encoding on a Ray cluster. Without an address, start a local one.",
+        rich_help_panel="Encoders",
+    ),
+]
+
+
+def with_ray_address(arguments: list[str]) -> list[str]:
+    """Typer has no option whose value may be left out."""
+    following = [*arguments[1:], ""]
+    return [
+        "--ray=local" if one == "--ray" and not re.fullmatch(r"auto|local|.+:\d+", after) else one
+        for one, after in zip(arguments, following, strict=False)
+    ]
+
+
+@contextmanager
+def on_cluster(address: str | None, extractor: "Extractor") -> Iterator[None]:
+    with ExitStack() as stack:
+        if address:
+            from verimodal.features.cluster import connect
+
+            extractor.cluster = stack.enter_context(connect(address, extractor.device))
+        yield
 
 
 def given(values: dict[str, Any]) -> dict[str, Any]:

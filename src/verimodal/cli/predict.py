@@ -28,6 +28,7 @@ def predict(
     precision: options.VerdictPrecision = None,
     prevalence: options.Prevalence = None,
     cache: Annotated[bool, typer.Option(help="Keep the posts' features for later runs.")] = True,
+    ray: options.Ray = None,
 ) -> None:
     """Score every post into a file. An interrupted run continues where it stopped."""
     from verimodal.core.progress import log
@@ -42,14 +43,11 @@ def predict(
     )
     archive = options.open_archive(archive_folder, extractor)
     posts = stream(data, reading, labels="ignored", needs_dates=False)
-    rows, failed = predict_to_file(
-        detector,
-        posts,
-        out,
-        input_key=_state_of(data, out) + reading.model_dump_json(),
-        evidence=evidence,
-        archive=archive,
-    )
+    key = _state_of(data, out) + reading.model_dump_json()
+    with options.on_cluster(ray, extractor):
+        rows, failed = predict_to_file(
+            detector, posts, out, input_key=key, evidence=evidence, archive=archive
+        )
     typer.echo(f"Wrote {rows:,} rows to {out}: {rows - failed:,} scored, {failed:,} failed.")
     if failed:
         log.warning("The `error` field of each failed row says why.")

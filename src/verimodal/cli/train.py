@@ -40,6 +40,7 @@ def train(
             "--set", metavar="NAME=VALUE", help="Any setting of the model.", rich_help_panel=_MODEL
         ),
     ] = None,
+    ray: options.Ray = None,
     match_encoder: options.MatchEncoder = None,
     split: Annotated[
         Literal["auto", "official", "grouped", "time", "random"],
@@ -83,7 +84,8 @@ def train(
     check_output(report, ".html", inputs=[data])
 
     posts = read(data, reading, labels="required")
-    detector = workflow.train(posts, model, settings, train_options, extractor)
+    with options.on_cluster(ray, extractor):
+        detector = workflow.train(posts, model, settings, train_options, extractor)
     detector.save(out)
     _print(detector, out, as_json)
     if report:

@@ -2,15 +2,21 @@
 
 import hashlib
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from verimodal.core.errors import InputError
 from verimodal.core.post import Post
 from verimodal.core.progress import log, progress
+from verimodal.core.result import Result
 from verimodal.data.result_files import ResultFile
+from verimodal.detection.bundle import Arrays
 from verimodal.detection.detector import POSTS_PER_BATCH, Detector, in_batches
+from verimodal.detection.manifest import Manifest
+from verimodal.features.extractor import Extractor
 
 if TYPE_CHECKING:
     from verimodal.archive.store import Archive
@@ -41,9 +47,31 @@ def predict_to_file(
     file = ResultFile(out, job_key=key, evidence=evidence or archive is not None)
     if file.done:
         log.info("Continuing after the %s rows of an interrupted run.", f"{file.done:,}")
-    size = _POSTS_PER_BATCH_WITH_EVIDENCE if evidence else POSTS_PER_BATCH
     with progress("Scoring posts", None) as advance:
-        for batch in in_batches(islice(posts, file.done, None), size):
-            file.append(detector.score(batch, evidence=evidence, archive=archive))
-            advance(len(batch))
+        for results in _scored(detector, islice(posts, file.done, None), evidence, archive):
+            file.append(results)
+            advance(len(results))
     return file.finish()
+
+
+def _scored(
+    detector: Detector, posts: Iterable[Post], evidence: bool, archive: "Archive | None"
+) -> Iterator[list[Result]]:
+    extractor = detector.extractor
+    if extractor.cluster is None:
+        size = _POSTS_PER_BATCH_WITH_EVIDENCE if evidence else POSTS_PER_BATCH
+        return map(
+            partial(detector.score, evidence=evidence, archive=archive), in_batches(posts, size)
+        )
+    if archive is not None:
+        raise InputError("An archive is searched on one machine. Leave out --ray or --archive.")
+    like_ours = partial(Extractor, extractor.device, extractor.precision, extractor.cache)
+    return extractor.cluster.map(
+        partial(_start_worker, detector.pack(), like_ours, evidence), posts
+    )
+
+
+def _start_worker(
+    packed: tuple[Manifest, dict[str, Arrays]], extractor: Callable[[], Extractor], evidence: bool
+) -> Callable[[list[Post]], list[Result]]:
+    return partial(Detector.unpack(*packed, extractor()).score, evidence=evidence)

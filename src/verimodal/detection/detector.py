@@ -53,27 +53,37 @@ class Detector:
         folder: str | os.PathLike[str] | None = None, extractor: Extractor | None = None
     ) -> "Detector":
         """Open a detector folder; without one, the built-in detector."""
-        path = BUILT_IN if folder is None else Path(folder)
-        manifest, parts = bundle.read(path)
-        model = catalog.find(manifest.model).build(manifest.settings)
+        path = BUILT_IN if folder is None else Path(folder).expanduser()
         try:
-            model.pinned = {name: manifest.features[name] for name in model.pinned}
-            model.restore(ModelState(parts["weights"], manifest.state))
-            held_out = HeldOut(**parts["held-out"])
+            return Detector.unpack(*bundle.read(path), extractor or Extractor())
+        except InputError:
+            raise
         except (KeyError, TypeError, ValueError, RuntimeError):
             raise bundle.damaged(path, "its weights and features do not fit its settings") from None
+
+    @staticmethod
+    def unpack(
+        manifest: Manifest, parts: dict[str, bundle.Arrays], extractor: Extractor
+    ) -> "Detector":
+        model = catalog.find(manifest.model).build(manifest.settings)
+        model.pinned = {name: manifest.features[name] for name in model.pinned}
+        model.restore(ModelState(parts["weights"], manifest.state))
         fingerprints = Fingerprints.from_arrays(parts["fingerprints"])
-        return Detector(manifest, model, held_out, fingerprints, extractor or Extractor())
+        return Detector(manifest, model, HeldOut(**parts["held-out"]), fingerprints, extractor)
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Write a detector folder. It replaces an earlier detector, and nothing else."""
+        bundle.write(Path(folder).expanduser(), *self.pack())
+
+    def pack(self) -> tuple[Manifest, dict[str, bundle.Arrays]]:
+        """All that is stored, or sent to another machine."""
         state = self.model.state()
         parts = {
             "weights": state.arrays,
             "held-out": asdict(self.held_out),
             "fingerprints": self.fingerprints.arrays(),
         }
-        bundle.write(Path(folder), self.manifest.model_copy(update={"state": state.values}), parts)
+        return self.manifest.model_copy(update={"state": state.values}), parts
 
     def adjusted(
         self,

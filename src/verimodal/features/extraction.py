@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,11 +19,15 @@ from verimodal.features.devices import usable_cores
 from verimodal.features.encoded import Contents, EncodedPosts, Reader
 from verimodal.features.encoders import PictureEncoder, TextEncoder
 from verimodal.features.pixels import DECODED_SIDE, open_for_encoding
+from verimodal.features.specs import Feature
 from verimodal.features.tokens import Ids
 
 _T = TypeVar("_T")
 _E = TypeVar("_E", TextEncoder, PictureEncoder)
 _MOST_WORKERS = 32
+
+Remote = Callable[[Feature, Iterable[Post]], Iterable[dict[str, Stored]]]
+"""Encodes posts of one text or picture each, and gives the arrays by their ids."""
 
 
 @dataclass
@@ -80,6 +84,21 @@ class Extraction:
         for target in self.pictures.values():
             costs += [target.encoder.cost()] * len(target.missing)
         return sum(work for work, _ in costs), sum(size for _, size in costs)
+
+    def run_elsewhere(self, encode: Remote, advance: Callable[[int], None]) -> None:
+        """Have others encode what is missing. What they cannot read is left for `run` to report."""
+        targets: dict[str, Target[Any]] = {**self.texts, **self.pictures}
+        for target in targets.values():
+            carriers = (
+                Post(digest, self._text_of[digest])
+                if target.encoder.architecture.reads_text
+                else Post(digest, images=(self._picture_of[digest],))
+                for digest in target.missing
+            )
+            for arrays in encode(target.encoder.feature, carriers):
+                target.store.put(arrays)
+                advance(len(arrays))
+            target.missing = target.store.missing(target.missing)
 
     def run(self, advance: Callable[[int], None]) -> EncodedPosts:
         """Each batch is stored as it ends, so an interrupted run loses only those under way."""

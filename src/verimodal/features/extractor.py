@@ -2,9 +2,9 @@
 
 import copy
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, partial
-from typing import Any, TypeVar, get_args
+from typing import TYPE_CHECKING, Any, TypeVar, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,6 +25,9 @@ from verimodal.features.networks import Network
 from verimodal.features.sources import Source, locate
 from verimodal.features.specs import Device, Feature, PictureFeature, Precision, TextFeature
 
+if TYPE_CHECKING:
+    from verimodal.features.cluster import Cluster
+
 _F = TypeVar("_F", bound=Feature)
 _MULTIPLY_ADDS_PER_CORE_SECOND = 5e10
 _MULTIPLY_ADDS_PER_GPU_SECOND = 2e12
@@ -41,6 +44,8 @@ class Extractor:
             choices = ", ".join(get_args(Precision))
             raise InputError(f"Unknown precision '{precision}'. Choose from: {choices}.")
         self._device, self.precision, self.cache = device, precision, cache
+        self.cluster: Cluster | None = None
+        """Where announced work is done, if not on this machine."""
         self._lock = threading.RLock()
         self._sources: dict[tuple[str, str | None], Source] = {}
         self._networks: dict[tuple[str, str, bool], Network] = {}
@@ -95,6 +100,8 @@ class Extractor:
         targets: list[Target[Any]] = [*texts.values(), *pictures.values()]
         self._announce(targets, work, size)
         with progress("Encoding", sum(len(target.missing) for target in targets)) as advance:
+            if self.cluster:
+                extraction.run_elsewhere(partial(self._encode_on, self.cluster), advance)
             return extraction.run(advance)
 
     def embed_texts(self, feature: TextFeature, texts: Sequence[str]) -> list[NDArray[np.float32]]:
@@ -133,6 +140,13 @@ class Extractor:
         """
         encoder = PictureEncoder(feature, self._network(feature))
         return encoder.run_hidden(image, masks).astype(np.float32)
+
+    def _encode_on(
+        self, cluster: "Cluster", feature: Feature, posts: Iterable[Post]
+    ) -> Iterator[dict[str, Stored]]:
+        # The same device and precision, since the arrays are stored under this extractor's keys.
+        start = partial(_start_worker, self.pin(feature), self.device, self.precision)
+        return cluster.map(start, posts)
 
     def _announce(self, targets: list[Target[Any]], work: float, size: int) -> None:
         for target in targets:
@@ -173,3 +187,20 @@ class Extractor:
             if encoder.key not in self._stores:
                 self._stores[encoder.key] = DiskStore(encoder.key, encoder.description)
             return self._stores[encoder.key]
+
+
+def _start_worker(
+    feature: Feature, device: Any, precision: Precision
+) -> Callable[[list[Post]], dict[str, Stored]]:
+    extractor = Extractor(device, precision, cache=False)
+
+    def encode(posts: list[Post]) -> dict[str, Stored]:
+        encoded = extractor.encode(posts, {"": feature}, announce=False)
+        return {
+            post.id: array.astype(np.float16)
+            for row, post in enumerate(posts)
+            for array in ([encoded.text("", row)] if post.text else encoded.pictures("", row))
+            if array is not None
+        }
+
+    return encode
