@@ -165,7 +165,7 @@ class Detector:
         results = [Result(id=post.id) for post in posts]
         posts = [within_limits(post) for post in posts]
         if self.manifest.reads_screenshots:
-            unwrapped = screenshots.unwrap(posts)
+            unwrapped = screenshots.unwrap(posts, extractor)
             posts = [post for post, _ in unwrapped]
             for result, (_, found) in zip(results, unwrapped, strict=True):
                 result.screenshots = found or None

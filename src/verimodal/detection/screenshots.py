@@ -3,36 +3,38 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from verimodal.core.errors import MissingExtraError, PictureError
+from verimodal.core.errors import MissingExtraError
 from verimodal.core.post import ImageRef, Post
 from verimodal.core.result import Screenshot
 from verimodal.data.images import open_picture
+from verimodal.features.extractor import Extractor
 from verimodal.forensics.ocr import read_words
-from verimodal.forensics.screenshot import Layout, read_layout
+from verimodal.forensics.screenshot import Layout
+from verimodal.matching.layouts import glance_at
 
-_LAYOUT_SIDE = 640
 _PICTURES_SAMPLED = 200
 _COMMON_SHARE = 0.05
 
 
-def unwrap(posts: Sequence[Post]) -> list[tuple[Post, list[Screenshot]]]:
+def unwrap(posts: Sequence[Post], extractor: Extractor) -> list[tuple[Post, list[Screenshot]]]:
     """Each post as it should be scored, and what was taken from which picture."""
-    layouts = {ref: _layout(ref) for ref in {ref for post in posts for ref in post.images}}
+    refs = {ref for post in posts for ref in post.images}
+    layouts = {one.ref: one.layout for one in glance_at(refs, extractor)}
     return [_unwrap(post, layouts) for post in posts]
 
 
-def are_common(posts: Sequence[Post]) -> bool:
+def are_common(posts: Sequence[Post], extractor: Extractor) -> bool:
     """Whether a model of these posts has learned from screenshots as they are."""
     refs = list(dict.fromkeys(ref for post in posts for ref in post.images))
     sample = refs[:: 1 + len(refs) // _PICTURES_SAMPLED]
-    framed = sum(bool(layout and layout.photograph) for layout in map(_layout, sample))
+    framed = sum(bool(layout and layout.photograph) for *_, layout in glance_at(sample, extractor))
     return framed > _COMMON_SHARE * len(sample)
 
 
 def _unwrap(post: Post, layouts: dict[ImageRef, Layout | None]) -> tuple[Post, list[Screenshot]]:
     images, warnings, found = list(post.images), list(post.warnings), []
     for index, ref in enumerate(post.images):
-        if (layout := layouts[ref]) is None:
+        if (layout := layouts.get(ref)) is None:
             continue
         words = None
         if not post.text.strip():
@@ -49,12 +51,3 @@ def _unwrap(post: Post, layouts: dict[ImageRef, Layout | None]) -> tuple[Post, l
             found.append(Screenshot(picture=index, crop=layout.photograph, text=words))
     text = "\n".join(one.text for one in found if one.text) or post.text
     return replace(post, text=text, images=tuple(images), warnings=tuple(warnings)), found
-
-
-def _layout(ref: ImageRef) -> Layout | None:
-    if ref.crop is not None:
-        return None
-    try:
-        return read_layout(open_picture(ref, at_least=_LAYOUT_SIDE))
-    except PictureError:
-        return None  # Encoding reports it.

@@ -1,21 +1,16 @@
 """The distinct pictures of some posts, each with the views under which it is looked for."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
-from verimodal.core.errors import PictureError
-from verimodal.core.post import Box, ImageRef, Post
+from verimodal.core.post import ImageRef, Post
 from verimodal.core.progress import progress
-from verimodal.data.images import digest
 from verimodal.features.extractor import Extractor
-from verimodal.features.pixels import open_for_encoding
 from verimodal.features.specs import PictureFeature
-from verimodal.forensics.screenshot import find_photograph
-from verimodal.matching.memo import Memo
+from verimodal.matching.layouts import glance_at
 
 
 @dataclass(frozen=True)
@@ -43,13 +38,10 @@ def collect_pictures(
     digest_of: dict[ImageRef, str] = {}
     parts: dict[str, tuple[ImageRef, ...]] = {}
     if refs:
-        boxes = Memo(extractor, "photographs in screenshots", find_photograph)
         with progress("Reading pictures", len(refs)) as advance:
-            for ref in refs:
-                with suppress(PictureError):
-                    key = digest_of[ref] = digest(ref)
-                    box = tuple(boxes.get(key, _inner_box, ref).tolist())
-                    parts.setdefault(key, (ref, replace(ref, crop=box)) if box else (ref,))
+            for ref, key, layout in glance_at(refs, extractor):
+                digest_of[ref], box = key, layout.photograph if layout else None
+                parts.setdefault(key, (ref, replace(ref, crop=box)) if box else (ref,))
                 advance(1)
 
     views: dict[str, list[View]] = {}
@@ -64,7 +56,3 @@ def collect_pictures(
         for post in posts
     ]
     return Pictures(views, of_posts)
-
-
-def _inner_box(ref: ImageRef) -> Box | tuple[()]:
-    return () if ref.crop else find_photograph(open_for_encoding(ref)) or ()

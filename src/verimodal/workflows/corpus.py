@@ -119,4 +119,4 @@ class Corpus:
 
     @cached_property
     def _has_screenshots(self) -> bool:
-        return screenshots.are_common(self.posts)
+        return screenshots.are_common(self.posts, self.matcher.extractor)
