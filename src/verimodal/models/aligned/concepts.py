@@ -44,7 +44,7 @@ class ConceptSpace:
         return np.asarray(np.mean(fits / fits.sum(axis=1, keepdims=True), axis=0))
 
     def _fits(self, embeddings: Vectors) -> Floats:
-        return np.exp(embeddings @ self.directions.T, dtype=np.float64)
+        return np.exp(np.asarray(embeddings @ self.directions.T, np.float64))
 
     def _side(self, suspicious: bool) -> NDArray[np.bool_]:
         return np.array([one.suspicious == suspicious for one in self.concepts])

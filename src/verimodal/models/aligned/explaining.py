@@ -10,14 +10,13 @@ from verimodal.features.encoded import EncodedPosts
 from verimodal.features.extractor import Extractor
 from verimodal.features.pixels import open_for_encoding
 from verimodal.features.specs import PictureFeature, TextFeature
-from verimodal.models.aligned.concepts import ConceptSpace
-from verimodal.models.aligned.content import Content, Vectors
-from verimodal.models.aligned.scorer import Evidence, Holds, Scorer
+from verimodal.models.aligned.content import Content
+from verimodal.models.aligned.scorer import Evidence, Scorer
 from verimodal.models.occlusion import grid_masks, strongest_regions, word_weights
 
 _MOST_PICTURES_MAPPED = 4
 _CONCEPTS_SHOWN = 5
-_SMALLEST_CONCEPT_WEIGHT = 0.1
+_SMALLEST_CONCEPT_WEIGHT = 0.15
 
 
 def words(
@@ -56,25 +55,34 @@ def regions(
 
 
 def concepts(scorer: Scorer, content: Content, picture_indexes: list[int]) -> list[Concept]:
-    """The bank's part of the score, divided among the concepts of the side to which it leans."""
-    mix, centres = scorer.weights.mix[Holds.of(content)], scorer.weights.centres
-
-    def fired(
-        space: ConceptSpace, kind: Evidence, embeddings: Vectors, picture: int | None, of: int
-    ) -> list[Concept]:
-        lean = space.log_odds(embeddings).mean() - centres[kind]
-        weights = mix[kind] * lean / of * space.shares(embeddings, suspicious=lean > 0)
-        return [
-            Concept(name=one.name, description=one.description, picture=picture, weight=weight)
-            for one, weight in zip(space.concepts, weights, strict=True)
-            if abs(weight) * of >= _SMALLEST_CONCEPT_WEIGHT
-        ]
-
-    found = []
-    if content.windows is not None:
-        found += fired(scorer.bank.texts, Evidence.TEXT_CONCEPTS, content.windows, None, 1)
+    found = _tone(scorer, content)
     if content.pictures is not None:
-        space, count = scorer.bank.pictures, len(picture_indexes)
         for index, picture in zip(picture_indexes, content.pictures, strict=True):
-            found += fired(space, Evidence.PICTURE_CONCEPTS, picture[None], index, count)
+            found += _looks(scorer, replace(content, pictures=picture[None]), index)
+    # Each picture's part in the score is its share of their mean.
+    for concept in found:
+        concept.weight /= 1 if concept.picture is None else len(picture_indexes)
     return sorted(found, key=lambda concept: -abs(concept.weight))[:_CONCEPTS_SHOWN]
+
+
+def _looks(scorer: Scorer, alone: Content, index: int) -> list[Concept]:
+    """The bank's part of the score, divided among the concepts of the side to which it leans."""
+    assert alone.pictures is not None
+    space, weight = scorer.bank.pictures, scorer.contributions(alone)[Evidence.PICTURE_CONCEPTS]
+    parts = weight * space.shares(alone.pictures, suspicious=weight > 0)
+    return [
+        Concept(name=one.name, description=one.description, picture=index, weight=part)
+        for one, part in zip(space.concepts, parts, strict=True)
+        if abs(part) >= _SMALLEST_CONCEPT_WEIGHT
+    ]
+
+
+def _tone(scorer: Scorer, content: Content) -> list[Concept]:
+    """The nearest suspicious tone. No ordinary one is named: any vivid claim is near a caption."""
+    space, weight = scorer.bank.texts, scorer.contributions(content)[Evidence.TEXT_CONCEPTS]
+    if content.windows is None or weight < _SMALLEST_CONCEPT_WEIGHT:
+        return []
+    nearest = space.concepts[int(space.shares(content.windows, suspicious=True).argmax())]
+    return [
+        Concept(name=nearest.name, description=nearest.description, picture=None, weight=weight)
+    ]

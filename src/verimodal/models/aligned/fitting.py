@@ -30,7 +30,7 @@ def fit_weights(job: TrainingJob, bank: Bank, neutral_text: Vectors) -> tuple[We
 
     probes, holds = _fit_embeddings(job.posts, labelled, len(neutral_text))
     with_text = np.flatnonzero(holds != Holds.PICTURES)
-    texts = [job.posts.posts[row].text for row in with_text]
+    texts = [job.posts.posts[row].text for row in with_text.tolist()]
     vocabulary, probes[Evidence.NGRAMS] = fit_ngrams(texts, labelled[with_text], job.seed)
 
     evidence, candidates = _held_out_evidence(job.posts, folds, bank, probes, vocabulary)
@@ -148,7 +148,7 @@ def _fit_consistency(
     apart = groups[rows] != np.roll(groups[rows], 1)
     if not apart.any():
         return USUAL_LINE
-    vectors = [_vectors(Content.of(job.posts, row)) for row in rows]
+    vectors = [_vectors(Content.of(job.posts, row)) for row in rows.tolist()]
     texts = np.stack([one[Evidence.TEXT_PROBE] for one in vectors])
     pictures = np.stack([one[Evidence.PICTURE_PROBE] for one in vectors])
     own = closeness(texts, pictures, neutral_text)[apart]

@@ -45,7 +45,7 @@ def fit_mix(
     """Weights by (`Holds`, `Evidence`), from centred held-out evidence that is NaN where absent."""
     mix = np.zeros((len(Holds), len(Evidence)))
     for case, used in _USES.items():
-        rows = ~np.isnan(evidence[:, used]).all(axis=1)
+        rows = np.flatnonzero(~np.isnan(evidence[:, used]).all(axis=1))
         mix[case, used] = _fit_case(evidence[rows], used, holds[rows], labelled[rows], groups[rows])
     return mix
 
