@@ -76,7 +76,7 @@ def test_the_page_gives_the_verdict_its_limits_and_the_evidence():
         "Searched 1,200 local posts, not the web.",
         "The text does not describe the picture",
         "read from a screenshot",
-        "As early as 9 October 2012. 1 earlier post was judged fake.",
+        "In 1 archived post, as early as 9 October 2012; 1 judged fake.",
         "Look closer Metadata",
         "For the eye only.",
     ):

@@ -20,14 +20,16 @@ def check_page(
     inspection: Inspection, detector_details: dict[str, Any], archive: "Archive | None" = None
 ) -> str:
     """One self-contained page. With `archive`, earlier posts are shown with their pictures."""
-    return render("check.html", **_values(inspection, detector_details, archive))
+    return render("check.html", whole_page=True, **_values(inspection, detector_details, archive))
 
 
 def check_fragment(
     inspection: Inspection, detector_details: dict[str, Any], archive: "Archive | None" = None
 ) -> str:
     """The page's content alone. It has no script and no inline style."""
-    return render("check/evidence.html", **_values(inspection, detector_details, archive))
+    return render(
+        "check/evidence.html", whole_page=False, **_values(inspection, detector_details, archive)
+    )
 
 
 def _values(
