@@ -1,5 +1,6 @@
 """Detect misinformation in posts made of text and pictures."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -25,6 +26,9 @@ __all__ = [
     "read",
     "train",
 ]
+
+# ONNX Runtime, which the encoders and OCR load, reports usage unless told not to beforehand.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 _HOMES = {
     "Archive": "archive.store",

@@ -1,6 +1,5 @@
 """Opening a graph in ONNX Runtime, and what it is fed."""
 
-import os
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +12,6 @@ from verimodal.features.tuned.weights import Floats, Weights
 
 
 def open_session(path: Path, threads: int) -> Any:
-    # ONNX Runtime's own builds report usage to their makers unless told not to before they load.
-    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
     import onnxruntime
 
     onnxruntime.disable_telemetry_events()
