@@ -67,8 +67,13 @@ def check(
 
 
 def _print(result: "Result", several: bool) -> None:
-    def of(picture: int | None) -> str:
-        return f" of picture {picture + 1}" if several and picture is not None else ""
+    def subject(picture: int | None) -> str:
+        if picture is None:
+            return "The text"
+        return f"Picture {picture + 1}" if several else "The picture"
+
+    def of(picture: int) -> str:
+        return f" of picture {picture + 1}" if several else ""
 
     verdict = str(result.verdict)
     headline = typer.style(verdict.replace("_", " ").capitalize(), fg=_COLOURS[verdict], bold=True)
@@ -82,9 +87,9 @@ def _print(result: "Result", several: bool) -> None:
         print_field("Similarity", [f"{result.similarity:.2f}, trained to be low for fakes"])
     attention = (result.attention or {}).items()
     _print_list("Attention", [f"{name.replace('_', ' ')} {share:.0%}" for name, share in attention])
-    _print_list(
-        "Concepts",
-        [f"{c.description}{of(c.picture)} ({c.weight:+.2f})" for c in result.concepts or []],
+    concepts = result.concepts or []
+    print_field(
+        "Concepts", [f"{subject(c.picture)} {c.description} ({c.weight:+.2f})" for c in concepts]
     )
     _print_list("Words", [f"{plain(w.word)[:40]} ({w.weight:+.2f})" for w in result.words or []])
     _print_list(

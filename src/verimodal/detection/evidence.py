@@ -49,6 +49,8 @@ def add_signals(result: Result, post: Post, *, views: bool) -> list[PictureView]
             overlays = {one.signal.name: one.overlay for one in findings if one.overlay}
             image = open_picture(whole, at_least=_VIEW_SIDE)
             shown.append(PictureView(index, whole.name, image, overlays))
+    if result.verdict != "likely_fake" and any(signal.flagged for signal in result.signals):
+        result.reason = f"{result.reason} But a signal is flagged, which the score leaves out."
     return shown
 
 

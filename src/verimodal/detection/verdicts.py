@@ -3,7 +3,9 @@
 from verimodal.core.result import Verdict
 from verimodal.detection.manifest import Manifest
 
-NO_BETTER_THAN_CHANCE = "This detector was not shown to be better than chance on held-out posts: do not rely on its score."
+NO_BETTER_THAN_CHANCE = (
+    "This detector was not shown to be better than chance on held-out posts. Do not rely on it."
+)
 _CHECKS_NO_FACTS = (
     "It does not check facts: it compares a post's look and wording with the posts it learned from."
 )
