@@ -1,6 +1,7 @@
 """Gathering the evidence for one scored post."""
 
 from dataclasses import replace
+from pathlib import PurePath
 from typing import Any, TypeVar
 
 from verimodal.core.errors import PictureError
@@ -48,7 +49,8 @@ def add_signals(result: Result, post: Post, *, views: bool) -> list[PictureView]
         if views:
             overlays = {one.signal.name: one.overlay for one in findings if one.overlay}
             image = open_picture(whole, at_least=_VIEW_SIDE)
-            shown.append(PictureView(index, whole.name, image, overlays))
+            # A report gets passed on, so it does not show the user's folders.
+            shown.append(PictureView(index, PurePath(whole.name).name, image, overlays))
     if result.verdict != "likely_fake" and any(signal.flagged for signal in result.signals):
         result.reason = f"{result.reason} But a signal is flagged, which the score leaves out."
     return shown
