@@ -85,5 +85,9 @@ def test_the_same_lettering_on_two_skies_is_not_the_same_picture():
     assert not same(poster(dusk), poster(ImageOps.flip(dusk)))
 
 
-def test_a_brightened_photograph_is_the_same_picture():
+def test_a_filtered_photograph_is_the_same_picture():
     assert same(photograph(0), photograph(0).point(lambda level: level * 1.3 - 10))
+    vignette = Image.radial_gradient("L").resize(photograph(0).size)
+    assert same(
+        photograph(0), Image.composite(Image.new("RGB", vignette.size), photograph(0), vignette)
+    )

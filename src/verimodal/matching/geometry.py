@@ -99,6 +99,9 @@ def _agreement(first: Sketch, second: Sketch, transform: Transform) -> float | N
         share = float(agrees[photographic].mean())
         if share < _PHOTOGRAPH_AGREES:
             return None
+        # Filters change the light freely, so it is asked about only where lettering prevails.
+        if photographic.sum() >= marked.sum() / 2:
+            return share
         lit_alike = _lit_alike(_cells(laid)[inside], _cells(second.grey)[inside], agrees & marked)
         return share if lit_alike else None
 
