@@ -2,7 +2,7 @@
 
 import { byId } from "../dom.js";
 
-export function bindKeys({ move, decide, undo }) {
+export function bindKeys({ move, decide, undo, leaveField }) {
   const anywhere = {
     j: () => move(1),
     k: () => move(-1),
@@ -20,7 +20,7 @@ export function bindKeys({ move, decide, undo }) {
     if (byId("queue").hidden || byId("correction").open) return;
     if (event.ctrlKey || event.metaKey || event.altKey) return;
     if (event.target.matches("textarea, select, input:not([type=radio])")) {
-      if (event.key === "Escape") event.target.blur();
+      if (event.key === "Escape") leaveField();
       return;
     }
     const key = event.key.toLowerCase();

@@ -21,7 +21,7 @@ export const receiveFiles = (files) => upload(files, refresh);
 
 export function start() {
   startUploads(receiveFiles);
-  bindKeys({ move, decide, undo });
+  bindKeys({ move, decide, undo, leaveField });
   byId("filters").oninput = () => restart(source.fold);
   byId("filters").onsubmit = (event) => event.preventDefault();
   byId("all-pictures").onclick = () => restart(null);
@@ -35,9 +35,14 @@ export function start() {
   }
   byId("decision").onsubmit = (event) => {
     event.preventDefault();
-    byId("note").blur();
+    leaveField();
     if (chosen.decision) decide(chosen.decision.label);
   };
+}
+
+function leaveField() {
+  document.activeElement.blur();
+  markChosen(chosen?.id, { focus: true });
 }
 
 async function restart(fold) {
