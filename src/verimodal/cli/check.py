@@ -113,15 +113,15 @@ def _place(region: "Region") -> str:
 
 def _signal_lines(signals: Sequence["Signal"], several: bool) -> list[str]:
     """What was flagged or read from the file in full, and the rest by name."""
-    lines, clear = [], {}
+    lines, clear = [], set()
     for signal in signals:
         name = signal.name.replace("_", "-")
         if signal.flagged or (signal.flagged is not None and signal.name in _READ_FROM_FILE):
             picture = f" (picture {signal.picture + 1})" if several else ""
             lines.append(f"{'FLAGGED ' if signal.flagged else ''}{name}{picture}: {signal.detail}")
         elif signal.flagged is False:
-            clear[name] = None
+            clear.add(name)
     if signals:
-        unflagged = f"Not flagged: {', '.join(clear)}. " if clear else ""
+        unflagged = f"Not flagged: {', '.join(sorted(clear))}. " if clear else ""
         lines.append(f"{unflagged}--report shows every signal, with its picture.")
     return lines

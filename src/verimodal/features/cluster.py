@@ -26,7 +26,7 @@ _MOST_CORES_PER_WORKER = 4
 @dataclass(frozen=True)
 class Cluster:
     workers: int
-    resources: dict[str, int]
+    resources: dict[str, Any]
     """What one worker takes."""
 
     def map(
@@ -43,7 +43,7 @@ class Cluster:
         remaining = map(_with_absolute_paths, posts)
         tasks = iter(lambda: list(islice(remaining, POSTS_PER_TASK)), [])
         while rows := [{"posts": pickle.dumps(one)} for one in islice(tasks, _TASKS_PER_ROUND)]:
-            outcomes = (
+            outcomes: Any = (
                 ray.data.from_items(rows, override_num_blocks=len(rows))
                 # Pictures are read on this machine, so workers need no shared disk.
                 .map(_attach_pictures, num_cpus=0, concurrency=2, scheduling_strategy=here)

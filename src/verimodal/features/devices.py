@@ -9,7 +9,7 @@ from verimodal.core.errors import InputError
 from verimodal.features.specs import Device
 
 
-def resolve_device(device: str) -> str:
+def resolve_device(device: Device) -> Device:
     """The torch device's name. Importing torch is slow, so it is asked only when it may matter."""
     if device not in get_args(Device):
         raise InputError(f"Unknown device '{device}'. Choose from: {', '.join(get_args(Device))}.")

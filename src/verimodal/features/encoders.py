@@ -41,7 +41,7 @@ class Encoder(Generic[_F]):
     @property
     def description(self) -> str:
         settings = self.feature.model_dump(exclude={"encoder", "revision", "kind"})
-        shown = [f"{name} {value}" for name, value in settings.items()]
+        shown: list[str] = [f"{name} {value}" for name, value in settings.items()]
         details = ", ".join([self.feature.kind, *shown, self.network.arithmetic])
         subject = "texts" if self.architecture.reads_text else "pictures"
         return f"{subject} by {self.architecture.source.name} ({details})"

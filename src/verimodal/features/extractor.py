@@ -52,7 +52,7 @@ class Extractor:
         self._stores: dict[str, DiskStore] = {}
 
     @cached_property
-    def device(self) -> str:
+    def device(self) -> Device:
         return resolve_device(self._device)
 
     def without_cache(self) -> "Extractor":
@@ -190,7 +190,7 @@ class Extractor:
 
 
 def _start_worker(
-    feature: Feature, device: Any, precision: Precision
+    feature: Feature, device: Device, precision: Precision
 ) -> Callable[[list[Post]], dict[str, Stored]]:
     extractor = Extractor(device, precision, cache=False)
 

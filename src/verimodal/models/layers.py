@@ -1,6 +1,7 @@
 """Layers that the neural heads share."""
 
 from collections.abc import Sequence
+from typing import cast
 
 import torch
 from torch import Tensor, nn
@@ -21,13 +22,14 @@ class TextCnn(nn.Module):
         shortfall = max(0, max(self.kernel_sizes) - sequence.shape[1])
         padded = functional.pad(sequence, (0, 0, 0, shortfall)) if shortfall else sequence
         # One product with all the kernels' columns is twice as fast on a CPU as Conv1d itself.
-        columns = torch.cat([one.weight.permute(2, 0, 1) for one in self.convolutions])
+        convolutions = cast("Sequence[nn.Conv1d]", self.convolutions)
+        columns = torch.cat([one.weight.permute(2, 0, 1) for one in convolutions])
         products = iter((padded @ columns.flatten(0, 1).T).split(columns.shape[1], dim=2))
         pooled = []
-        for size, convolution in zip(self.kernel_sizes, self.convolutions, strict=True):
+        for size, convolution in zip(self.kernel_sizes, convolutions, strict=True):
             count = padded.shape[1] - size + 1
             shifted = [next(products)[:, offset : offset + count] for offset in range(size)]
-            windows = sum(shifted, start=convolution.bias).relu()
+            windows = sum(shifted, start=cast(Tensor, convolution.bias)).relu()
             if mask is not None:
                 lengths = mask.sum(dim=1, keepdim=True)
                 starts = torch.arange(count, device=mask.device)

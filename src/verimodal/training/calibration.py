@@ -77,7 +77,7 @@ def expected_prevalence(
     """
     share = float(np.average(is_fake, weights=weights))
     members = np.unique(groups, return_inverse=True)[1]
-    sizes = np.bincount(members, weights)
+    sizes = np.bincount(members, weights).astype(np.float64)
     if _effective_counts(sizes)[-1] >= _GROUPS_THAT_FIX_A_SHARE:
         return share
     variance = np.average(

@@ -13,7 +13,7 @@ from verimodal.models import catalog
 if TYPE_CHECKING:
     from verimodal.data.options import Labels
     from verimodal.detection.detector import Detector
-    from verimodal.evaluation.audit import Audit
+    from verimodal.evaluation.findings import Audit
     from verimodal.evaluation.results import Evaluation
     from verimodal.workflows.train import TrainedDetector
 

@@ -16,8 +16,9 @@ from verimodal.data.splits import Split
 from verimodal.detection.detector import Detector, in_batches
 from verimodal.detection.manifest import Figure, Manifest
 from verimodal.evaluation import splitting
-from verimodal.evaluation.audit import Audit, audit
+from verimodal.evaluation.audit import audit
 from verimodal.evaluation.figures import measure
+from verimodal.evaluation.findings import Audit
 from verimodal.evaluation.headline import overlap_in_splits
 from verimodal.evaluation.results import Evaluation
 from verimodal.features.extractor import Extractor
