@@ -54,7 +54,7 @@ def test_a_full_disk_leaves_the_earlier_detector_whole(folder, monkeypatch, fail
         write(target, content)
 
     monkeypatch.setattr(bundle, "_write_file", fill_disk)
-    with pytest.raises(OSError, match="No space"):
+    with pytest.raises(verimodal.InputError, match="No space"):
         changed(folder).save(folder)
     assert {file.name: file.read_bytes() for file in folder.iterdir()} == before
 

@@ -56,6 +56,11 @@ def write(folder: Path, manifest: Manifest, parts: dict[str, Arrays]) -> None:
         manifest = manifest.model_copy(update={"files": checksums})
         _write_file(folder / MANIFEST, manifest.model_dump_json(indent=1).encode())
         _write_file(folder / CARD, card(manifest).encode())
+    except OSError as error:
+        raise InputError(
+            f"Cannot write the detector {folder}: {error.strerror}. Make room or name another "
+            "folder, and train again: the features are cached."
+        ) from None
     finally:
         _remove_unused_files(folder)
 
