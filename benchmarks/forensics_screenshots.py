@@ -22,7 +22,7 @@ from verimodal.core.errors import PictureError
 from verimodal.core.post import ImageRef
 from verimodal.data.images import open_picture
 from verimodal.forensics.ocr import read_words
-from verimodal.forensics.screenshot import find_photograph, is_screenshot, read_layout
+from verimodal.forensics.screenshot import read_layout
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 from screenshots import as_jpeg, overlap
@@ -78,10 +78,15 @@ THEMES = (
 SCREENS = ((390, 844, 3), (360, 740, 2), (1366, 768, 1))
 
 
+def find_photograph(image):
+    layout = read_layout(image)
+    return layout and layout.photograph
+
+
 def capture(data):
     """Yield screenshots of news photographs, each with the photograph's box and the text."""
     paths = sorted(data.glob("mediaeval/mediaeval2016/devset/*Images/*/reals/*.jpg"))
-    photographs = (path for path in paths[1::2] if not is_screenshot(Image.open(path)))
+    photographs = (path for path in paths[1::2] if not read_layout(Image.open(path)))
     cases = itertools.count()
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))

@@ -15,7 +15,7 @@ from screenshots import (
 from verimodal.core.errors import MissingExtraError
 from verimodal.forensics import ocr
 from verimodal.forensics.ocr import Line, post_text, read_words
-from verimodal.forensics.screenshot import find_photograph, is_screenshot
+from verimodal.forensics.screenshot import Layout, read_layout
 
 PICTURE = textured_picture()
 
@@ -25,7 +25,7 @@ PICTURE = textured_picture()
 @pytest.mark.parametrize(("scale", "quality"), [(2, None), (1, 75)])
 def test_the_photograph_is_found(kind, dark, scale, quality):
     shot = make_screenshot(PICTURE, kind=kind, dark=dark, scale=scale, quality=quality)
-    assert overlap(find_photograph(shot.image), shot.box) > 0.9
+    assert overlap(read_layout(shot.image).photograph, shot.box) > 0.9
 
 
 def test_black_shadows_are_not_taken_for_the_page():
@@ -33,15 +33,14 @@ def test_black_shadows_are_not_taken_for_the_page():
     ImageDraw.Draw(night).rectangle((0, 0, 640, 200), "black")
     night.paste(PICTURE.crop((0, 200, 640, 480)), (0, 200))
     shot = make_screenshot(night)
-    assert overlap(find_photograph(shot.image), shot.box) > 0.9
+    assert overlap(read_layout(shot.image).photograph, shot.box) > 0.9
 
 
 @pytest.mark.parametrize(
     "image", [*(make_screenshot(None, kind=kind).image for kind in KINDS), make_document()]
 )
 def test_text_alone_is_a_screenshot_without_a_photograph(image):
-    assert is_screenshot(image)
-    assert find_photograph(image) is None
+    assert read_layout(image) == Layout(photograph=None)
 
 
 @pytest.mark.parametrize(
@@ -58,13 +57,13 @@ def test_text_alone_is_a_screenshot_without_a_photograph(image):
     ids=["plain", "framed", "letterboxed", "lettered", "blank", "dot", "strip"],
 )
 def test_other_pictures_are_not_screenshots(image):
-    assert not is_screenshot(image)
+    assert not read_layout(image)
 
 
 def test_real_photographs_are_not_screenshots(public_data):
     paths = sorted(public_data.glob("casia1/authentic/*"))
     assert paths
-    assert not [path.name for path in paths if is_screenshot(Image.open(path))]
+    assert not [path.name for path in paths if read_layout(Image.open(path))]
 
 
 def test_the_posts_words_are_read_without_the_interface_or_the_photographs_own():

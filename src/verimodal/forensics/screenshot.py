@@ -33,17 +33,6 @@ class Layout:
     photograph: Box | None
 
 
-def find_photograph(image: Image.Image) -> Box | None:
-    """Where the largest photograph lies in a screenshot; None if there is no such thing."""
-    layout = read_layout(image)
-    return layout.photograph if layout else None
-
-
-def is_screenshot(image: Image.Image) -> bool:
-    """Whether the picture is text on an even page, with or without a photograph."""
-    return read_layout(image) is not None
-
-
 def box_in_pixels(box: Box, size: tuple[int, int]) -> Rectangle:
     left, top, right, bottom = (
         round(edge * side) for edge, side in zip(box, size * 2, strict=True)
@@ -52,6 +41,7 @@ def box_in_pixels(box: Box, size: tuple[int, int]) -> Rectangle:
 
 
 def read_layout(image: Image.Image) -> Layout | None:
+    """None unless the picture is text on an even page, with or without a photograph."""
     if min(image.size) < _SHORTEST_SIDE:
         return None
     colours = _page_colours(_sample(image, _GLANCE_PIXELS))

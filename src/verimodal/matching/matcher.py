@@ -39,7 +39,7 @@ class Matcher:
 
     def fingerprint(self, posts: Sequence[Post]) -> Fingerprints:
         feature = self.settings.picture_feature
-        pictures = collect_pictures(posts, self.extractor, feature)
+        pictures = collect_pictures(posts, self.extractor, feature, announce=False)
         views = [view for own in pictures.views.values() for view in own]
         carried = Counter(
             (key, post.label)
