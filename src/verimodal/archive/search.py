@@ -20,7 +20,7 @@ from verimodal.matching.landmarks import Suspect
 from verimodal.matching.pictures import View
 from verimodal.matching.sketch import Sketch
 
-SAME_CLAIM_COSINE = 0.75
+SAME_CLAIM_COSINE = 0.7
 
 _SHORTLIST = 1500
 _POSTS_SHOWN = 5
