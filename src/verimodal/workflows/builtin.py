@@ -27,7 +27,7 @@ OPTIONS = TrainOptions(
 )
 LIMITS = [
     "It does not check facts, and knows nothing of where a picture came from.",
-    "A plain photograph under a false claim looks like any other, so it never says likely_real.",
+    "A plain photograph under a false claim looks like any other, so it never says likely real.",
     "It mostly judges a picture's look: an honest meme, artwork or spectacular photograph can "
     "score high, and a careful forgery low.",
     "It learned from mostly English tweets about 15 events of 2012 to 2015, which hold no "

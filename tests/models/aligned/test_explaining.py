@@ -5,9 +5,10 @@ from planted import picture
 
 from verimodal.core.post import ImageRef, Post
 from verimodal.detection.detector import Detector
+from verimodal.features.pixels import open_for_encoding
 from verimodal.models.aligned.bank import PICTURE_CONCEPTS
 from verimodal.models.aligned.content import Content
-from verimodal.models.aligned.explaining import concepts
+from verimodal.models.aligned.explaining import concepts, greyed
 from verimodal.models.aligned.scorer import Scorer
 
 
@@ -36,6 +37,16 @@ def test_a_words_weight_is_what_the_score_loses_without_it(detector, photo, text
     hoax = next(one for one in explain(detector, text, photo).words if one.word == "hoax")
     whole, without = (detector.model.score(encode(detector, one, photo))[0] for one in (text, rest))
     assert hoax.weight == pytest.approx(whole - without, abs=1e-3)
+
+
+def test_a_regions_weight_is_what_the_score_loses_when_it_is_greyed(detector, photo, tmp_path):
+    region = explain(detector, "", photo).regions[0]
+    greyed(open_for_encoding(photo), [region.box]).save(tmp_path / "greyed.png")
+    whole, without = (
+        detector.model.score(encode(detector, "", one))[0]
+        for one in (photo, ImageRef.from_path(tmp_path / "greyed.png"))
+    )
+    assert region.weight == pytest.approx(whole - without, abs=1e-3)
 
 
 def test_regions_are_numbered_as_the_posts_pictures(detector, photo):

@@ -1,9 +1,12 @@
 """The words, regions and concepts behind one post's score."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
+from PIL import Image
 
+from verimodal.core.post import Box
 from verimodal.core.result import Concept, Region, Word
 from verimodal.features.cleaning import clean
 from verimodal.features.encoded import EncodedPosts
@@ -12,9 +15,11 @@ from verimodal.features.pixels import open_for_encoding
 from verimodal.features.specs import PictureFeature, TextFeature
 from verimodal.models.aligned.content import Content
 from verimodal.models.aligned.scorer import Evidence, Scorer
-from verimodal.models.occlusion import grid_masks, strongest_regions, word_weights
+from verimodal.models.occlusion import word_weights
 
-_MOST_PICTURES_MAPPED = 4
+CELLS = [(x / 3, y / 3, (x + 1) / 3, (y + 1) / 3) for y in range(3) for x in range(3)]
+_MOST_PICTURES_MAPPED = 2
+_REGIONS_SHOWN = 2
 _CONCEPTS_SHOWN = 5
 _SMALLEST_CONCEPT_WEIGHT = 0.15
 
@@ -39,19 +44,33 @@ def regions(
     extractor: Extractor,
     feature: PictureFeature,
 ) -> list[Region]:
-    """Each picture costs an encoding, so of many only those that score highest are mapped."""
+    """Each cell is greyed and the picture encoded again, so of many pictures few are mapped.
+
+    Hiding cells from SigLIP's pooling head alone is cheaper, but does not foretell this effect.
+    """
     if (pictures := content.pictures) is None:
         return []
     alone = [scorer.score(replace(content, pictures=picture[None])) for picture in pictures]
-    found = []
+    whole, found = scorer.score(content), []
     for at in sorted(np.argsort(alone)[-_MOST_PICTURES_MAPPED:]):
         index = post.picture_indexes(0)[at]
         image = open_for_encoding(post.posts[0].images[index])
-        changed, without = pictures.copy(), []
-        for changed[at] in extractor.embed_hidden(feature, image, grid_masks()):
-            without.append(scorer.score(replace(content, pictures=changed)))
-        found += strongest_regions(index, scorer.score(content) - np.array(without))
-    return found
+        embeddings = extractor.embed_images(feature, [greyed(image, [cell]) for cell in CELLS])
+        changed, own = pictures.copy(), []
+        for cell, embedding in zip(CELLS, embeddings, strict=True):
+            changed[at] = embedding
+            weight = whole - scorer.score(replace(content, pictures=changed))
+            own.append(Region(picture=index, box=cell, weight=weight))
+        found += sorted(own, key=lambda region: -abs(region.weight))[:_REGIONS_SHOWN]
+    return [region for region in found if region.weight]
+
+
+def greyed(image: Image.Image, boxes: Iterable[Box]) -> Image.Image:
+    covered = image.copy()
+    for box in boxes:
+        left, top, right, bottom = np.rint(np.multiply(box, image.size * 2)).astype(int).tolist()
+        covered.paste("grey", (left, top, right, bottom))
+    return covered
 
 
 def concepts(scorer: Scorer, content: Content, picture_indexes: list[int]) -> list[Concept]:
