@@ -20,7 +20,8 @@ from verimodal.detection.detector import Detector
 from verimodal.evaluation.groups import fake_labels
 from verimodal.features.pixels import open_for_encoding
 from verimodal.models.aligned.content import PICTURE, TEXT, Content
-from verimodal.models.aligned.explaining import CELLS, greyed
+from verimodal.models.aligned.explaining import greyed
+from verimodal.models.occlusion import CELLS
 from verimodal.workflows import builtin
 from verimodal.workflows.train import TrainOptions, train
 

@@ -128,19 +128,6 @@ def test_a_special_token_in_a_post_is_plain_text(features):
     np.testing.assert_allclose(written, spaced, **ROUNDING)
 
 
-def test_hiding_regions_from_the_pooling_head(features):
-    halves = Image.new("RGB", (224, 224), "red")
-    halves.paste("blue", (112, 0, 224, 224))
-    red, blue = (Image.new("RGB", (224, 224), colour) for colour in ("red", "blue"))
-    masks = np.array([[[False, False]], [[False, True]], [[True, False]]])
-    extractor = Extractor()
-    hidden = extractor.embed_hidden(features["aligned"], halves, masks)
-    whole, red, blue = extractor.embed_images(features["aligned"], [halves, red, blue])
-    np.testing.assert_allclose(hidden[0], whole, **ROUNDING)
-    assert hidden[1] @ red > hidden[2] @ red
-    assert hidden[2] @ blue > hidden[1] @ blue
-
-
 def test_threads_share_one_extractor(posts, pair):
     extractor = Extractor()
     with ThreadPoolExecutor(4) as pool:

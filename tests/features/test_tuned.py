@@ -62,17 +62,11 @@ def cosines(first, second):
 def test_each_graph_computes_what_transformers_does(name, features, shaken, posts, monkeypatch):
     folder = shaken[features[name].encoder.rpartition(os.sep)[2]]
     feature = features[name].model_copy(update={"encoder": folder})
-    picture, masks = open_for_encoding(posts[0].images[0]), np.tri(3, dtype=bool)[None]
-
-    def compute(extractor):
-        hidden = [extractor.embed_hidden(feature, picture, masks)] if name == "aligned" else []
-        return embed(extractor, feature, posts) + hidden
-
-    expected = compute(Extractor("cpu", "float32"))
+    expected = embed(Extractor("cpu", "float32"), feature, posts)
     # No quantised graph is this close, so the export falls back on its float32 graph.
     monkeypatch.setattr(export, "LEAST_COSINE", 2)
     monkeypatch.delattr(TorchRuntime, "run")
-    for found, wanted in zip(compute(Extractor("cpu")), expected, strict=True):
+    for found, wanted in zip(embed(Extractor("cpu"), feature, posts), expected, strict=True):
         np.testing.assert_allclose(found, wanted, atol=2e-3, rtol=2e-3)
 
 

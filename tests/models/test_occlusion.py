@@ -1,6 +1,4 @@
-import numpy as np
-
-from verimodal.models.occlusion import grid_masks, strongest_regions, word_weights
+from verimodal.models.occlusion import strongest_regions, word_weights
 
 
 def counting(word):
@@ -23,6 +21,6 @@ def test_a_long_text_costs_a_bounded_number_of_encodings():
     assert words[0].word.endswith("shark")
 
 
-def test_a_region_is_the_cell_that_its_mask_hides():
-    (region,) = strongest_regions(2, np.where(grid_masks()[:, 1, 3], -0.5, 0))
-    assert (region.picture, region.box, region.weight) == (2, (0.75, 0.25, 1, 0.5), -0.5)
+def test_regions_are_counted_row_by_row():
+    (region,) = strongest_regions(2, [0, 0, 0, 0, 0, -0.5, 0, 0, 0])
+    assert (region.picture, region.box, region.weight) == (2, (2 / 3, 1 / 3, 1, 2 / 3), -0.5)

@@ -18,7 +18,6 @@ from verimodal.features.tokens import Ids, readable_start
 
 _F = TypeVar("_F", TextFeature, PictureFeature)
 _TEXTS_SORTED_TOGETHER = 8_192
-_HIDING_SCORE = -1e4
 
 
 class Encoder(Generic[_F]):
@@ -118,19 +117,6 @@ class PictureEncoder(Encoder[PictureFeature]):
     def run(self, prepared: Sequence[NDArray[np.float32]], alone: bool) -> list[Stored]:
         output = self.network.runtime().run(np.stack(prepared), alone)
         return [self._finish(one[0] if self.feature.kind == "aligned" else one) for one in output]
-
-    def run_hidden(self, picture: Image.Image, masks: NDArray[np.bool_]) -> Stored:
-        if self.feature.kind != "aligned":
-            raise ValueError("Only an 'aligned' feature has a pooling head to hide regions from.")
-        if not len(masks):
-            return np.empty((0, self.architecture.width), np.float16)
-        side = self.network.preprocessing.side // self.architecture.config["patch_size"]
-        centres = (np.arange(side) + 0.5) / side
-        rows, columns = ((centres * cells).astype(int) for cells in masks.shape[1:])
-        patches = masks[:, rows][:, :, columns].reshape(len(masks), -1)
-        scores = np.where(patches, _HIDING_SCORE, 0).astype(np.float32)
-        output = self.network.runtime().run(self.prepare(picture)[None], alone=True, hidden=scores)
-        return self._finish(output[0])
 
     def cost(self) -> tuple[float, int]:
         """Roughly the multiply-adds and stored bytes of one picture."""

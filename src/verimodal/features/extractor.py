@@ -131,16 +131,6 @@ class Extractor:
         done = dict(run_together(partial(embed, start) for start in range(0, len(images), size)))
         return [array.astype(np.float32) for start in sorted(done) for array in done[start]]
 
-    def embed_hidden(
-        self, feature: PictureFeature, image: Image.Image, masks: NDArray[np.bool_]
-    ) -> NDArray[np.float32]:
-        """An `aligned` embedding for each of (n, rows, columns) masks, from one encoder pass.
-
-        The cells that are True are hidden from SigLIP's pooling head.
-        """
-        encoder = PictureEncoder(feature, self._network(feature))
-        return encoder.run_hidden(image, masks).astype(np.float32)
-
     def _encode_on(
         self, cluster: "Cluster", feature: Feature, posts: Iterable[Post]
     ) -> Iterator[dict[str, Stored]]:

@@ -21,14 +21,11 @@ _FEW_CHARACTERS = 10_000
 
 
 class Runtime(Protocol):
-    def run(
-        self, batch: NDArray[Any], alone: bool, hidden: NDArray[np.float32] | None = None
-    ) -> NDArray[np.float32]:
+    def run(self, batch: NDArray[Any], alone: bool) -> NDArray[np.float32]:
         """Turn (n, tokens) ids or (n, 3, side, side) pixels into (n, positions, width).
 
         `alone` says that no other batch is waiting for a core.
-        A network that pools gives one position. `hidden`, (masks, patches), is added to the
-        attention scores of SigLIP's pooling head, and gives a position for each mask.
+        A network that pools gives one position.
         """
 
 

@@ -27,37 +27,25 @@ class TorchRuntime:
         # torch spreads one batch over all cores, so other threads decode meanwhile.
         self._running = threading.Lock()
 
-    def run(
-        self, batch: NDArray[Any], alone: bool, hidden: NDArray[np.float32] | None = None
-    ) -> NDArray[np.float32]:
+    def run(self, batch: NDArray[Any], alone: bool) -> NDArray[np.float32]:
         with self._running, torch.inference_mode():
             try:
-                return np.asarray(self._forward(batch, hidden).float().cpu().numpy())
+                return np.asarray(self._forward(batch).float().cpu().numpy())
             except torch.OutOfMemoryError:
                 raise EncoderError(
                     f"The device '{self._device}' has too little free memory for the encoder "
                     f"'{self._architecture.source.name}'. Free some, or use --device cpu."
                 ) from None
 
-    def _forward(self, batch: NDArray[Any], hidden: NDArray[np.float32] | None) -> Any:
+    def _forward(self, batch: NDArray[Any]) -> Any:
         model_type, inputs = self._architecture.model_type, torch.from_numpy(batch).to(self._device)
         if self._architecture.reads_text:
             output = self._network(input_ids=inputs)
             return output.pooler_output[:, None] if model_type == "siglip" else output[0]
         output = self._network(pixel_values=inputs.to(self._dtype))
-        if hidden is not None:
-            return self._pool_hidden(output.last_hidden_state, hidden)
         if model_type == "resnet":
             return output.last_hidden_state.flatten(2).transpose(1, 2)
         return output.last_hidden_state if model_type == "swin" else output.pooler_output[:, None]
-
-    def _pool_hidden(self, patches: torch.Tensor, hidden: NDArray[np.float32]) -> Any:
-        """SigLIP's pooling head, with one probe for each mask."""
-        head = self._network.head
-        probes = head.probe.expand(1, len(hidden), -1)
-        bias = torch.from_numpy(hidden).to(self._device, self._dtype)
-        pooled = head.attention(probes, patches, patches, attn_mask=bias)[0]
-        return pooled + head.mlp(head.layernorm(pooled))
 
 
 def _load(architecture: Architecture) -> Any:

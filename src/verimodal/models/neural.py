@@ -17,7 +17,7 @@ from verimodal.features.encoded import EncodedPosts
 from verimodal.features.extractor import Extractor
 from verimodal.features.specs import Feature, PictureFeature, TextFeature
 from verimodal.models.base import Explanation, Model, ModelState
-from verimodal.models.occlusion import GRID, grid_masks, strongest_regions, word_weights
+from verimodal.models.occlusion import GRID, strongest_regions, word_weights
 from verimodal.models.paper_settings import NeuralSettings
 from verimodal.training.batches import TEXT, Batcher, Example
 from verimodal.training.head import Head, Output
@@ -82,8 +82,9 @@ class NeuralModel(Model[SettingsT]):
     def _regions(self, post: EncodedPosts, example: Example, output: Output) -> list[Region]:
         """Blank each cell of each picture's feature map in turn."""
         side = math.isqrt(self.batcher.shapes[REGIONS][0])
-        cells = ((np.arange(side) + 0.5) * GRID / side).astype(int)
-        hidden = grid_masks()[:, cells][:, :, cells].reshape(-1, side * side, 1)
+        bands = ((np.arange(side) + 0.5) * GRID / side).astype(int)
+        cell_of_region = (bands[:, None] * GRID + bands).reshape(-1, 1)
+        hidden = np.arange(GRID * GRID)[:, None, None] == cell_of_region
         regions = []
         for index, key in zip(post.picture_indexes(0), post.picture_digests(0), strict=True):
             picture = example.pictures[key]

@@ -7,12 +7,18 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from verimodal.core.post import Box
 from verimodal.core.result import Region, Word
 
-GRID = 4
+GRID = 3
+CELLS: list[Box] = [
+    (column / GRID, row / GRID, (column + 1) / GRID, (row + 1) / GRID)
+    for row in range(GRID)
+    for column in range(GRID)
+]
 _MOST_PIECES = 16
 _WORDS_SHOWN = 5
-_REGIONS_SHOWN = 3
+_REGIONS_SHOWN = 2
 _SMALLEST_WEIGHT = 0.005
 
 # Chinese, Japanese and Thai are written without spaces: two characters stand in for a word.
@@ -44,19 +50,12 @@ def word_weights(text: str, score_texts: Callable[[list[str]], ArrayLike]) -> li
     ]
 
 
-def grid_masks() -> NDArray[np.bool_]:
-    """(cells, GRID, GRID): each mask is True on one cell."""
-    return np.eye(GRID * GRID, dtype=np.bool_).reshape(-1, GRID, GRID)
-
-
-def strongest_regions(picture: int, weights: Sequence[float] | NDArray[np.float64]) -> list[Region]:
-    """The cells that moved the score most, given the weight of each of `grid_masks()`."""
-    regions = []
-    for cell in _strongest(np.asarray(weights), _REGIONS_SHOWN):
-        row, column = divmod(cell, GRID)
-        box = (column / GRID, row / GRID, (column + 1) / GRID, (row + 1) / GRID)
-        regions.append(Region(picture=picture, box=box, weight=float(weights[cell])))
-    return regions
+def strongest_regions(picture: int, weights: Sequence[float]) -> list[Region]:
+    """The cells that moved the score most, given the weight of each of `CELLS`."""
+    return [
+        Region(picture=picture, box=CELLS[cell], weight=weights[cell])
+        for cell in _strongest(np.asarray(weights), _REGIONS_SHOWN)
+    ]
 
 
 def _strongest(weights: NDArray[np.float64], count: int) -> list[int]:

@@ -15,10 +15,10 @@ def siglip_picture(graph: Graph, config: Config, side: int) -> str:
     for index in range(config["num_hidden_layers"]):
         x = siglip_layer(graph, config, x, f"vision_model.encoder.layers.{index}", length)
     x = graph.norm(x, "vision_model.post_layernorm", config["layer_norm_eps"])
-    return _siglip_pooling(graph, config, x, graph.input("hidden", "masks", length))
+    return _siglip_pooling(graph, config, x)
 
 
-def _siglip_pooling(graph: Graph, config: Config, patches: str, hidden: str) -> str:
+def _siglip_pooling(graph: Graph, config: Config, patches: str) -> str:
     """The probe is fixed, so it is folded into the keys, and values are projected once pooled."""
     head, width, heads = "vision_model.head", config["hidden_size"], config["num_attention_heads"]
     queries, keys, values = np.split(graph.weights[f"{head}.attention.in_proj_weight"], 3)
@@ -26,7 +26,7 @@ def _siglip_pooling(graph: Graph, config: Config, patches: str, hidden: str) -> 
     probe = (queries @ graph.weights[f"{head}.probe"].ravel() + query_bias).reshape(heads, -1)
     scorer = np.einsum("hd,hdw->hw", probe, keys.reshape(heads, -1, width)) / probe.shape[1] ** 0.5
     scores = graph.reshape(graph.op("Gemm", scorer, patches, transB=1), heads, 1, -1)
-    pooled = graph.op("MatMul", graph.op("Softmax", graph.op("Add", scores, hidden)), patches)
+    pooled = graph.op("MatMul", graph.op("Softmax", scores), patches)
     x = graph.op("MatMul", pooled, values.reshape(heads, -1, width).transpose(0, 2, 1))
     x = graph.op(
         "Add", graph.reshape(graph.op("Transpose", x, perm=[1, 0, 2]), -1, width), value_bias

@@ -26,11 +26,11 @@ class OnnxRuntime:
         self._sessions: dict[int, Any] = {}
         self._opening = threading.Lock()
 
-    def run(self, batch: NDArray[Any], alone: bool, hidden: Floats | None = None) -> Floats:
+    def run(self, batch: NDArray[Any], alone: bool) -> Floats:
         threads = min(usable_cores(), _MOST_THREADS_FOR_ONE_ITEM) if alone else 1
         session = self._session(threads)
         parts = [batch] if self._architecture.reads_text else np.split(batch, len(batch))
-        feeds = [feed(self._architecture, self._weights, part, hidden) for part in parts]
+        feeds = [feed(self._architecture, self._weights, part) for part in parts]
         with _ALL_CORES if threads > 1 else nullcontext():
             return np.concatenate([session.run(None, inputs)[0] for inputs in feeds])
 

@@ -3,7 +3,6 @@
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from numpy.typing import NDArray
 
 from verimodal.features.architectures import Architecture
@@ -26,14 +25,7 @@ def open_session(path: Path, threads: int) -> Any:
     return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
 
 
-def feed(
-    architecture: Architecture, weights: Weights, batch: NDArray[Any], hidden: Floats | None = None
-) -> dict[str, Floats]:
+def feed(architecture: Architecture, weights: Weights, batch: NDArray[Any]) -> dict[str, Floats]:
     if architecture.reads_text:
         return {"input": weights.rows(plan_for(architecture).marker, batch)}
-    if architecture.model_type != "siglip":
-        return {"input": batch}
-    if hidden is None:
-        patches = (batch.shape[-1] // architecture.config["patch_size"]) ** 2
-        hidden = np.zeros((1, patches), np.float32)
-    return {"input": batch, "hidden": hidden}
+    return {"input": batch}

@@ -15,11 +15,9 @@ from verimodal.features.pixels import open_for_encoding
 from verimodal.features.specs import PictureFeature, TextFeature
 from verimodal.models.aligned.content import Content
 from verimodal.models.aligned.scorer import Evidence, Scorer
-from verimodal.models.occlusion import word_weights
+from verimodal.models.occlusion import CELLS, strongest_regions, word_weights
 
-CELLS = [(x / 3, y / 3, (x + 1) / 3, (y + 1) / 3) for y in range(3) for x in range(3)]
 _MOST_PICTURES_MAPPED = 2
-_REGIONS_SHOWN = 2
 _CONCEPTS_SHOWN = 5
 _SMALLEST_CONCEPT_WEIGHT = 0.15
 
@@ -56,13 +54,12 @@ def regions(
         index = post.picture_indexes(0)[at]
         image = open_for_encoding(post.posts[0].images[index])
         embeddings = extractor.embed_images(feature, [greyed(image, [cell]) for cell in CELLS])
-        changed, own = pictures.copy(), []
-        for cell, embedding in zip(CELLS, embeddings, strict=True):
+        changed, lost = pictures.copy(), []
+        for embedding in embeddings:
             changed[at] = embedding
-            weight = whole - scorer.score(replace(content, pictures=changed))
-            own.append(Region(picture=index, box=cell, weight=weight))
-        found += sorted(own, key=lambda region: -abs(region.weight))[:_REGIONS_SHOWN]
-    return [region for region in found if region.weight]
+            lost.append(whole - scorer.score(replace(content, pictures=changed)))
+        found += strongest_regions(index, lost)
+    return found
 
 
 def greyed(image: Image.Image, boxes: Iterable[Box]) -> Image.Image:
