@@ -4,6 +4,7 @@
 
 DATA holds the folders mediaeval and fakeddit-sample. Without --faknow, FaKnow is installed into a
 temporary environment. The encoders must have been downloaded. It takes about 15 minutes.
+A command's peak memory is never reported below this script's own.
 """
 
 import argparse
@@ -27,6 +28,7 @@ import verimodal
 
 BASELINES = Path(__file__).parent / "baselines"
 DISTINCT_POSTS, SPOTFAKE_POSTS, EPOCHS = 160, 40, 10
+FAKNOW = ("faknow==0.0.3", "torchvision", "torch_geometric")
 WARM_PYTHON = """
 import sys, time, verimodal
 detector = verimodal.load(*sys.argv[2:], cache=False)
@@ -96,7 +98,7 @@ def plain_loop(title, posts):
 
 def install_faknow():
     venv.create("faknow", with_pip=True)
-    install = ["faknow/bin/pip", "install", "--quiet", "faknow==0.0.3", "torchvision"]
+    install = ["faknow/bin/pip", "install", "--quiet", *FAKNOW]
     subprocess.run(install, check=True)
     return "faknow/bin/python"
 

@@ -4,18 +4,25 @@ python spotfake.py POSTS.json
 """
 
 import json
+import runpy
 import sys
 import time
 from functools import partial
+from pathlib import Path
 
+import faknow
 import torch
 from faknow.data.dataset.multi_modal import MultiModalDataset
 from faknow.data.process.text_process import TokenizerFromPreTrained
 from faknow.model.content_based.multi_modal.spotfake import SpotFake
-from faknow.run.content_based.multimodal.run_spotfake import text_preprocessing, transform_spotfake
 from torchvision import models
 
 BERT, TEXT_LENGTH, BATCH = "google-bert/bert-base-uncased", 33, 8
+
+# Importing faknow.run would build its other models, and download their encoders.
+script = Path(faknow.__file__).parent / "run/content_based/multimodal/run_spotfake.py"
+recipe = runpy.run_path(str(script))
+text_preprocessing, transform_spotfake = recipe["text_preprocessing"], recipe["transform_spotfake"]
 
 # Random weights take as long as trained ones, and need no download.
 untrained_vgg = partial(models.vgg19, weights=None)
