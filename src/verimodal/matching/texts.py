@@ -19,6 +19,7 @@ Signatures = NDArray[np.uint8]
 _SHINGLE_BYTES = 6
 _SHORTEST_DISTINCTIVE_BYTES = 20
 _SAME_SHARE = 0.7
+_RETOLD_SHARE = 0.2
 _BUCKET_MATES = 8
 _BATCH_BYTES = 2**16
 
@@ -55,15 +56,18 @@ def sign(texts: Sequence[str]) -> tuple[NDArray[np.int64], Signatures]:
     return rows, np.concatenate([none, *map(_minhash, _batches(distinct))])
 
 
-def cluster_texts(texts: Sequence[str]) -> NDArray[np.int64]:
-    """A number that near-identical texts share, or -1 for a text without a claim."""
+def cluster_texts(texts: Sequence[str], *, retold: bool = False) -> NDArray[np.int64]:
+    """A number that near-identical texts share, or -1 for a text without a claim.
+
+    With `retold`, it is enough that they have a passage in common, as versions of one story do.
+    """
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
 
     rows, signatures = sign(texts)
     if not len(signatures):
         return rows
-    pairs = _similar_pairs(signatures, signatures)
+    pairs = _similar_pairs(signatures, signatures, retold)
     graph = coo_array((np.ones(pairs.shape[1]), tuple(pairs)), shape=(len(signatures),) * 2)
     clusters = connected_components(graph, directed=False)[1]
     return np.where(rows < 0, -1, clusters[rows]).astype(np.int64)
@@ -106,20 +110,23 @@ def _minhash(texts: list[bytes]) -> Signatures:
     return np.asarray(np.stack(minima, axis=1) >> np.uint64(24), dtype=np.uint8)
 
 
-def _similar_pairs(queries: Signatures, known: Signatures) -> NDArray[np.int64]:
+def _similar_pairs(
+    queries: Signatures, known: Signatures, retold: bool = False
+) -> NDArray[np.int64]:
     """Rows of `queries` over rows of `known` that are near-identical.
 
-    Only signatures with an equal band of four bytes are compared, and each with a few such
+    Only signatures with an equal band of bytes are compared, and each with a few such
     mates alone, so that the work stays linear however many texts follow one template.
     """
     pairs = [np.empty((2, 0), dtype=np.int64)]
-    for wanted, keys in zip(queries.view("<u4").T, known.view("<u4").T, strict=True):
+    band, share = ("<u2", _RETOLD_SHARE) if retold else ("<u4", _SAME_SHARE)
+    for wanted, keys in zip(queries.view(band).T, known.view(band).T, strict=True):
         order = np.argsort(keys, kind="stable")
         first = np.searchsorted(keys[order], wanted, side="left")
         mates = np.searchsorted(keys[order], wanted, side="right") - first
         for mate in range(_BUCKET_MATES):
             rows = np.flatnonzero(mates > mate)
             others = order[first[rows] + mate]
-            same = (queries[rows] == known[others]).mean(axis=1) >= _SAME_SHARE
+            same = (queries[rows] == known[others]).mean(axis=1) >= share
             pairs.append(np.stack([rows[same], others[same]]))
     return np.concatenate(pairs, axis=1)

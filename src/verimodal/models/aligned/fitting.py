@@ -9,6 +9,7 @@ from scipy import sparse
 from verimodal.core.progress import log
 from verimodal.data.splits import connect, group_folds
 from verimodal.features.encoded import EncodedPosts
+from verimodal.matching.texts import cluster_texts
 from verimodal.models.aligned.consistency import USUAL_LINE, closeness
 from verimodal.models.aligned.content import Content, Floats, Vectors
 from verimodal.models.aligned.mixing import centre, fit_mix
@@ -19,13 +20,14 @@ from verimodal.models.aligned.scorer import Bank, Evidence, Holds, Weights
 from verimodal.training.job import Fit, TrainingJob
 
 _POSTS_AT_ONCE = 4096
+_LARGEST_STORY = 0.2
 _PAIRS_FOR_CONSISTENCY = 2000
 _LINE_SPREAD = np.array([15.0, 0.5])
 
 
 def fit_weights(job: TrainingJob, bank: Bank, neutral_text: Vectors) -> tuple[Weights, Fit]:
     groups = _groups(job)
-    folds = group_folds(groups, job.is_fake, FOLDS, job.seed, job.weights)
+    folds = group_folds(_stories(job, groups), job.is_fake, FOLDS, job.seed, job.weights)
     labelled = Labelled(job.is_fake, job.weights, folds)
 
     probes, holds = _fit_embeddings(job.posts, labelled, len(neutral_text))
@@ -74,6 +76,23 @@ def _groups(job: TrainingJob) -> NDArray[np.int64]:
         "p_fake will be too sure about other events. Add posts of other events."
     )
     return connect(map(job.posts.picture_digests, range(len(job.posts))))
+
+
+def _stories(job: TrainingJob, groups: NDArray[np.int64]) -> NDArray[np.int64]:
+    """Where no events are named, versions of one story share a fold.
+
+    A rumour is retold many times, so folds that part its versions reward knowing it by heart.
+    """
+    posts = job.posts.posts
+    if any(post.event for post in posts):
+        return groups
+    stories = cluster_texts([post.text for post in posts], retold=True)
+    joined = connect(
+        [("group", group), *([("story", story)] if story >= 0 else [])]
+        for group, story in zip(groups, stories, strict=True)
+    )
+    # Posts that follow one template would all be one story.
+    return joined if np.bincount(joined).max() <= _LARGEST_STORY * len(joined) else groups
 
 
 def _batches(posts: EncodedPosts) -> Iterator[tuple[int, list[Content]]]:
