@@ -114,7 +114,7 @@ def main():
         print(f"{len(archive):,} entries; ms for a picture and a text, beyond encoding")
         for name, files in {
             "copies": copies,
-            "strangers": [p.images[0].content for p in strangers],
+            "pictures that were not added": [p.images[0].content for p in strangers],
         }.items():
             times, found = zip(*time_searches(folder, files), strict=True)
             print(

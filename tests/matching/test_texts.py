@@ -70,3 +70,15 @@ def test_copies_are_found_among_many_texts_whatever_their_order():
 
 def test_signatures_stay_what_saved_detectors_hold():
     assert texts.sign([CLAIM])[1][0, :8].tobytes().hex() == "534509335c5c7620"
+
+
+def test_versions_of_one_story_are_retold_but_not_identical():
+    story = "a child was taken from the market on Friday and the police want every parent warned"
+    texts = [
+        f"Please pass this on at once to all your friends: {story}",
+        f"{story}, my neighbour told me so and she would never make up such a thing",
+        "The council has approved next year's budget for libraries, parks and road repairs",
+    ]
+    assert len(set(cluster_texts(texts))) == 3
+    first, second, other = cluster_texts(texts, retold=True)
+    assert first == second != other

@@ -37,11 +37,12 @@ def p_fake(results):
 
 @pytest.mark.parametrize("name", CATALOG)
 def test_it_overfits_a_few_rows_with_arbitrary_labels(name, posts, encoders):
-    # Each row stands four times, so that validation rewards learning them by heart.
+    # Each row stands four times, as if in four events, so that validation rewards memory.
     is_fake = np.array(random.Random(0).sample([True, False] * 6, 12) * 4)
     longer = {} if name == "aligned" else {"epochs": 20}
     model, extractor = find(name).build(tiny_settings(name, encoders) | longer), Extractor()
-    encoded, rows = extractor.encode(posts[10:22] * 4, model.pinned), np.arange(48)
+    copies = [replace(post, event=str(n)) for n, post in enumerate(posts[10:22] * 4)]
+    encoded, rows = extractor.encode(copies, model.pinned), np.arange(48)
     model.fit(TrainingJob(encoded, is_fake, rows >= 36, rows, np.ones(48), 0, extractor))
     assert ((model.score(encoded) > 0) == is_fake).all()
 
