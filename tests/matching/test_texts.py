@@ -74,11 +74,11 @@ def test_signatures_stay_what_saved_detectors_hold():
 
 def test_versions_of_one_story_are_retold_but_not_identical():
     story = "a child was taken from the market on Friday and the police want every parent warned"
-    texts = [
+    posts = [
         f"Please pass this on at once to all your friends: {story}",
         f"{story}, my neighbour told me so and she would never make up such a thing",
         "The council has approved next year's budget for libraries, parks and road repairs",
     ]
-    assert len(set(cluster_texts(texts))) == 3
-    first, second, other = cluster_texts(texts, retold=True)
+    assert len(set(texts.cluster_texts(posts))) == 3
+    first, second, other = texts.cluster_texts(posts, retold=True)
     assert first == second != other
