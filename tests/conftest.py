@@ -25,7 +25,7 @@ def public_data():
 
 @pytest.fixture(scope="session")
 def encoders(tmp_path_factory):
-    """Folders of tiny random encoders: bert, resnet, swin, siglip and dinov2."""
+    """Folders of tiny random encoders: bert, resnet, swin, vgg, siglip, dinov2 and captioner."""
     from tiny_encoders import build_all
 
     return build_all(tmp_path_factory.mktemp("encoders"))

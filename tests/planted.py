@@ -7,6 +7,7 @@ from copies import photograph
 from PIL import Image
 
 import verimodal
+from verimodal.models.catalog import find
 
 _WORDS = {"fake": ["shark", "hoax", "shocking", "breaking"], "real": ["official", "report", "says"]}
 _TINTS = {"fake": "red", "real": "blue"}
@@ -41,14 +42,32 @@ def write_table(folder, count=60, first=0):
     return write_rows(folder / "posts.csv", rows)
 
 
+def tiny_encoder_names(encoders):
+    """The tiny encoder that stands in for each default one."""
+    return {
+        "google-bert/bert-base-uncased": encoders["bert"],
+        "google-bert/bert-base-chinese": encoders["bert"],
+        "google/siglip2-base-patch16-224": encoders["siglip"],
+        "HuggingFaceTB/SmolVLM-256M-Instruct": encoders["captioner"],
+        "microsoft/resnet-50": encoders["resnet"],
+        "microsoft/swin-tiny-patch4-window7-224": encoders["swin"],
+        "timm/vgg19.tv_in1k": encoders["vgg"],
+    }
+
+
 def tiny_settings(model, encoders):
-    if model == "aligned":
-        return {"encoder": encoders["siglip"]}
-    neural = {"text_encoder": encoders["bert"], "epochs": 12, "batch_size": 8}
-    if model == "mcnn":
-        widths = {"visual_width": 16, "hidden_width": 16}
-        return {**neural, **widths, "image_encoder": encoders["resnet"], "learning_rate": 0.01}
-    return {**neural, "image_encoder": encoders["swin"], "learning_rate": 0.003}
+    usual, names = dict(find(model).settings()), tiny_encoder_names(encoders)
+    small = {
+        **{"epochs": 12, "batch_size": 8, "learning_rate": 0.003, "trees": 30},
+        **{"visual_width": 16, "hidden_width": 16, "picture_width": 32, "feed_forward": 32},
+        "pixel_side": 16,
+    }
+    if model.startswith("mcnn"):
+        small["learning_rate"] = 0.01
+    elif model in ("bert", "swin", "textcnn-se-no-se-no-cnn"):
+        small["learning_rate"] = 0.1
+    tiny = {name: names[value] for name, value in usual.items() if value in names}
+    return tiny | {name: value for name, value in small.items() if name in usual}
 
 
 def train_tiny(data, model, encoders, **options):

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import torch
 import transformers as hf
+from safetensors.torch import save_file
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
 
 WIDTH = 32
@@ -23,7 +24,7 @@ _TRANSFORMER = {
 def build_all(folder: Path) -> dict[str, str]:
     """Save each encoder in a folder of its own, and give the paths by name."""
     hf.logging.disable_progress_bar()
-    built = {}
+    built = {"vgg": _save_vgg(Path(folder) / "vgg")}
     for name, build in _BUILDERS.items():
         built[name] = str(Path(folder) / name)
         with torch.random.fork_rng():
@@ -90,6 +91,38 @@ def _siglip():
     return network, tokenizer
 
 
+def _captioner():
+    special = ["<pad>", "<unk>", "<end_of_utterance>", "<|im_start|>", "<fake_token_around_image>"]
+    tokenizer = _tokenizer([*special, "<global-img>"], "<unk>", "$A")
+    text = {"model_type": "llama", "vocab_size": tokenizer.get_vocab_size(), "pad_token_id": 0}
+    wide = {"initializer_range": 0.5}
+    config = hf.Idefics3Config(
+        text_config=_TRANSFORMER | text | wide | {"num_hidden_layers": 1},
+        vision_config=_TRANSFORMER | wide | {"image_size": 224, "patch_size": 56},
+        pad_token_id=0,
+    )
+    return hf.Idefics3ForConditionalGeneration(config), tokenizer
+
+
+def _save_vgg(folder):
+    """VGG-11 in timm's layout, with few channels."""
+    channels, tensors, before = 8, {}, 3
+    shapes = {f"features.{place}": (channels, 3) for place in (0, 3, 6, 8, 11, 13, 16, 18)}
+    shapes |= {"pre_logits.fc1": (8 * channels, 7), "pre_logits.fc2": (8 * channels, 1)}
+    chance = torch.Generator().manual_seed(0)
+    for name, (after, side) in shapes.items():
+        weight = torch.randn(after, before, side, side, generator=chance)
+        tensors[f"{name}.weight"] = (weight - weight.mean()) * (2 / weight[0].numel()) ** 0.5
+        tensors[f"{name}.bias"], before = torch.full((after,), 0.05), after
+    preprocessing = {"input_size": [3, 224, 224], "interpolation": "bilinear"}
+    preprocessing |= {"mean": [0.5] * 3, "std": [0.25] * 3}
+    config = {"architecture": "vgg11", "num_features": before, "pretrained_cfg": preprocessing}
+    folder.mkdir(parents=True)
+    (folder / "config.json").write_text(json.dumps(config))
+    save_file(tensors, folder / "model.safetensors")
+    return str(folder)
+
+
 def _dinov2():
     config = hf.Dinov2Config(
         hidden_size=WIDTH, num_hidden_layers=2, num_attention_heads=2, initializer_range=0.2
@@ -97,4 +130,11 @@ def _dinov2():
     return hf.Dinov2Model(config), None
 
 
-_BUILDERS = {"bert": _bert, "resnet": _resnet, "swin": _swin, "siglip": _siglip, "dinov2": _dinov2}
+_BUILDERS = {
+    "bert": _bert,
+    "resnet": _resnet,
+    "swin": _swin,
+    "siglip": _siglip,
+    "dinov2": _dinov2,
+    "captioner": _captioner,
+}

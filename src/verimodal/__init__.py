@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from verimodal.core.post import ImageRef, Post
     from verimodal.core.result import Result
     from verimodal.detection.detector import Detector
-    from verimodal.workflows.api import audit, evaluate, load, read, train
+    from verimodal.workflows.api import audit, compare, evaluate, load, read, train
 
 __all__ = [
     "Archive",
@@ -21,6 +21,7 @@ __all__ = [
     "Result",
     "VerimodalError",
     "audit",
+    "compare",
     "evaluate",
     "load",
     "read",

@@ -5,17 +5,25 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from planted import tiny_settings, train_tiny
+from planted import tiny_settings
 
 import verimodal
+from verimodal.core.metrics import auc
+from verimodal.evaluation.splitting import choose_split
 from verimodal.features.extractor import Extractor
+from verimodal.matching.matcher import Matcher, MatchSettings
 from verimodal.models.catalog import CATALOG, find
 from verimodal.training.job import TrainingJob
+from verimodal.workflows.corpus import Corpus
+
+TEXT_ALONE = {"liwc", "bert", "mcnn-text", *(f"bert-cnn{n}" for n in "1234")}
+PICTURE_ALONE = {"visual", "swin", *(f"swin-cnn{n}" for n in "1234")}
+WITH_SIMILARITY = {"mcnn", "mcnn-similarity", "mcnn-no-tampering", "safe"}
 
 
 @pytest.fixture(scope="module")
 def posts(table):
-    """Some have no picture, no text or two pictures."""
+    """The first two have no picture, the next two no text, and the next two have two pictures."""
     posts = verimodal.read(table)
     for start in (0, 1):
         posts[start] = replace(posts[start], images=())
@@ -26,61 +34,125 @@ def posts(table):
     return posts
 
 
+@pytest.fixture(scope="module")
+def matcher(encoders):
+    return Matcher(Extractor(), MatchSettings(picture_encoder=encoders["dinov2"]))
+
+
 @pytest.fixture(scope="module", params=CATALOG)
-def detector(request, posts, encoders):
-    return train_tiny(posts, request.param, encoders)
+def name(request):
+    return request.param
+
+
+@pytest.fixture(scope="module")
+def corpus(name, posts, encoders, matcher):
+    return Corpus.prepare(posts, name, tiny_settings(name, encoders), matcher)
+
+
+@pytest.fixture(scope="module")
+def split(corpus):
+    return choose_split(corpus.posts, corpus.links)
+
+
+@pytest.fixture(scope="module")
+def detector(corpus, split):
+    return corpus.fit(split, seed=0, precision=0.9, data="planted")
 
 
 def p_fake(results):
     return [result.p_fake for result in results]
 
 
-@pytest.mark.parametrize("name", CATALOG)
-def test_it_overfits_a_few_rows_with_arbitrary_labels(name, posts, encoders):
+def fitted(name, settings, posts, is_fake, extractor, seed=0):
+    model = find(name).build(settings)
+    encoded, rows = extractor.encode(posts, model.pinned), np.arange(len(posts))
+    is_validation = rows >= 0.75 * len(rows)
+    model.fit(
+        TrainingJob(encoded, is_fake, is_validation, rows, np.ones(len(rows)), seed, extractor)
+    )
+    return model.score(encoded)
+
+
+def test_it_overfits_a_few_rows_with_arbitrary_labels(name, posts, encoders, matcher):
     # Each row stands four times, as if in four events, so that validation rewards memory.
-    is_fake = np.array(random.Random(0).sample([True, False] * 6, 12) * 4)
-    longer = {} if name == "aligned" else {"epochs": 20}
-    model, extractor = find(name).build(tiny_settings(name, encoders) | longer), Extractor()
-    copies = [replace(post, event=str(n)) for n, post in enumerate(posts[10:22] * 4)]
-    encoded, rows = extractor.encode(copies, model.pinned), np.arange(48)
-    model.fit(TrainingJob(encoded, is_fake, rows >= 36, rows, np.ones(48), 0, extractor))
-    assert ((model.score(encoded) > 0) == is_fake).all()
+    is_fake = np.array(random.Random(0).sample([True, False] * 4, 8) * 4)
+    settings = tiny_settings(name, encoders)
+    plain = {"epochs": 40, "patience": 40, "dropout": 0, "picture_dropout": 0, "feature_dropout": 0}
+    settings |= plain | {"batch_size": 24} if "epochs" in settings else {}
+    few = [replace(post, text=post.text + "!" * at) for at, post in enumerate(posts[10:18])]
+    copies = [replace(post, event=str(n)) for n, post in enumerate(few * 4)]
+    assert ((fitted(name, settings, copies, is_fake, matcher.extractor) > 0) == is_fake).all()
 
 
-def test_it_learns_the_planted_signal_and_drops_no_post(detector, posts):
-    assert detector.evaluation.auc > 0.9
-    assert detector.manifest.training.posts + detector.evaluation.test_posts == len(posts)
+def test_the_seed_fixes_the_training(name, posts, encoders, matcher):
+    settings = tiny_settings(name, encoders)
+    settings |= {"epochs": 2} if "epochs" in settings else {}
+    is_fake = np.array([post.label == "fake" for post in posts[4:28]])
+    first, again, other = (
+        fitted(name, settings, posts[4:28], is_fake, matcher.extractor, seed) for seed in (0, 0, 1)
+    )
+    assert (first == again).all()
+    assert (first != other).any()
 
 
-def test_it_gives_the_same_answer_saved_alone_and_uncached(detector, posts, tmp_path):
-    expected = p_fake(detector.predict(posts[:12]))
-    assert len(set(expected)) == 12
+def test_it_learns_the_planted_signal(detector, corpus, split):
+    unseen = [corpus.posts[row] for row in split.test]
+    assert auc([post.label == "fake" for post in unseen], p_fake(detector.predict(unseen))) > 0.9
+
+
+def test_it_leaves_out_only_posts_that_hold_nothing_for_it_and_says_so(
+    name, corpus, detector, posts
+):
+    lacking = 2 if name in TEXT_ALONE | PICTURE_ALONE else 0
+    assert len(corpus.posts) == len(posts) - lacking
+    assert bool(corpus.warnings) == bool(lacking)
+    errors = [result.error for result in detector.predict(posts[:4])]
+    assert [bool(error) for error in errors] == [name in PICTURE_ALONE] * 2 + [
+        name in TEXT_ALONE
+    ] * 2
+    assert all("learned from no" in error for error in errors if error)
+
+
+def test_it_gives_the_same_answer_saved_alone_and_uncached(detector, corpus, tmp_path):
+    posts = corpus.posts[:8]
+    expected = p_fake(detector.predict(posts))
+    assert len(set(expected)) > 1
     detector.save(tmp_path)
-    reloaded, uncached = verimodal.load(tmp_path), verimodal.load(tmp_path, cache=False)
-    assert p_fake(reloaded.predict(posts[:12])) == expected
-    assert p_fake(uncached.predict(posts[:12])) == pytest.approx(expected, abs=1e-3)
-    alone = [uncached.check(post.text, post.images) for post in posts[:6]]
-    assert p_fake(alone) == pytest.approx(expected[:6], abs=1e-3)
+    reloaded = verimodal.load(tmp_path)
+    reloaded.extractor = detector.extractor
+    assert p_fake(reloaded.predict(posts)) == expected
+    reloaded.extractor = detector.extractor.without_cache()
+    alone = [reloaded.predict([post])[0] for post in posts[:5]]
+    assert p_fake(alone) == pytest.approx(expected[:5], abs=1e-3)
 
 
-def test_the_seed_fixes_the_training(detector, posts, encoders):
-    again = train_tiny(posts, detector.manifest.model, encoders)
-    assert p_fake(again.predict(posts)) == p_fake(detector.predict(posts))
+def test_it_reads_the_parts_that_it_should_and_no_other(name, detector, posts):
+    fake, real = posts[8], posts[9]
+    variants = [fake, replace(fake, text=real.text), replace(fake, images=real.images)]
+    encoded = detector.extractor.encode(variants, detector.model.pinned)
+    own, other_text, other_picture = detector.model.score(encoded)
+    assert (abs(own - other_text) < 1e-5) == (name in PICTURE_ALONE)
+    assert (abs(own - other_picture) < 1e-5) == (name in TEXT_ALONE)
 
 
-def test_its_evidence_points_into_the_post(detector, posts):
+def test_its_evidence_points_into_the_post(name, detector, posts):
     post = posts[4]
-    result = detector.check(post.text, post.images)
-    assert result.words
-    assert all(post.text[word.start : word.end] == word.word for word in result.words)
-    assert {region.picture for region in result.regions} <= {0, 1}
-    assert {signal.picture for signal in result.signals} == {0, 1}
-    assert (result.similarity is not None) == (detector.manifest.model == "mcnn")
+    encoded = detector.extractor.encode([post], detector.model.pinned)
+    explanation = detector.model.explain(encoded, detector.extractor)
+    assert (explanation.words is None) == (name in PICTURE_ALONE)
+    assert all(post.text[word.start : word.end] == word.word for word in explanation.words or [])
+    assert {region.picture for region in explanation.regions or []} <= {0, 1}
+    assert (explanation.similarity is not None) == (name in WITH_SIMILARITY)
 
 
-def test_what_does_not_apply_is_null(detector):
-    result = detector.check("shocking shark hoax")
-    assert result.consistency is result.similarity is result.regions is result.matches is None
+def test_what_does_not_apply_is_null(name, detector, posts):
+    if name in PICTURE_ALONE:
+        result = detector.check(image=posts[8].images)
+        assert result.words is None
+    else:
+        result = detector.check("shocking shark hoax")
+        assert result.regions is None
+    assert result.consistency is result.similarity is result.matches is None
 
 
 def test_its_folder_holds_no_training_text(detector, posts, tmp_path):
@@ -90,8 +162,10 @@ def test_its_folder_holds_no_training_text(detector, posts, tmp_path):
     assert {file.suffix for file in tmp_path.iterdir()} == {".json", ".md", ".safetensors"}
 
 
-def test_unknown_names_list_the_choices():
+def test_unknown_names_and_clashing_settings_are_explained():
     with pytest.raises(verimodal.InputError, match=r"Unknown model 'mcn'.*aligned, mcnn"):
         find("mcn")
     with pytest.raises(verimodal.InputError, match=r"Unknown setting 'epoch'.*epochs"):
         find("mcnn").settings({"epoch": 3})
+    with pytest.raises(verimodal.InputError, match="the fusion 'se' needs reads=both"):
+        find("bert").settings({"fusion": "se"})

@@ -10,7 +10,7 @@ from verimodal.core.errors import InputError
 if TYPE_CHECKING:
     from verimodal.data.reading import ReadOptions
     from verimodal.features.extractor import Extractor
-    from verimodal.features.specs import Feature
+    from verimodal.features.specs import EncodedFeature
     from verimodal.matching.settings import MatchSettings
 
 app = typer.Typer(help="Keep posts, and find a picture or claim again.", no_args_is_help=True)
@@ -198,7 +198,7 @@ def _with_encoders(
     """The encoders that were given are checked now, before an archive records their names."""
     from verimodal.matching.settings import MatchSettings
 
-    def checked(feature: "Feature") -> str:
+    def checked(feature: "EncodedFeature") -> str:
         extractor.width(feature)
         return extractor.pin(feature).encoder
 

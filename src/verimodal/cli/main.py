@@ -6,7 +6,18 @@ from typing import Annotated
 
 import typer
 
-from verimodal.cli import archive, audit, cache, check, evaluate, models, predict, serve, train
+from verimodal.cli import (
+    archive,
+    audit,
+    cache,
+    check,
+    compare,
+    evaluate,
+    models,
+    predict,
+    serve,
+    train,
+)
 from verimodal.cli.options import with_ray_address
 from verimodal.cli.printing import plain
 from verimodal.core.errors import VerimodalError
@@ -24,6 +35,7 @@ for command in (
     train.train,
     evaluate.evaluate,
     audit.audit,
+    compare.compare,
     models.models,
 ):
     app.command()(command)

@@ -62,6 +62,10 @@ Screenshots = Annotated[
 ]
 
 
+Encoder = Annotated[
+    str | None, typer.Option(help="A Hugging Face name or a folder.", rich_help_panel="Encoders")
+]
+Epochs = Annotated[int | None, typer.Option(help="The most epochs of a neural model.")]
 MatchEncoder = Annotated[
     str | None,
     typer.Option(help="The DINOv2 that finds copies of a picture.", rich_help_panel="Encoders"),

@@ -25,15 +25,9 @@ def train(
     model: Annotated[
         str, typer.Option(help="See `verimodal models`.", rich_help_panel=_MODEL)
     ] = "aligned",
-    text_encoder: Annotated[
-        str | None, typer.Option(help="A Hugging Face name or a folder.", rich_help_panel=_MODEL)
-    ] = None,
-    image_encoder: Annotated[
-        str | None, typer.Option(help="A Hugging Face name or a folder.", rich_help_panel=_MODEL)
-    ] = None,
-    epochs: Annotated[
-        int | None, typer.Option(help="The most epochs of a neural model.", rich_help_panel=_MODEL)
-    ] = None,
+    text_encoder: options.Encoder = None,
+    image_encoder: options.Encoder = None,
+    epochs: options.Epochs = None,
     setting: Annotated[
         list[str] | None,
         typer.Option(
@@ -76,7 +70,7 @@ def train(
         "precision": precision,
         "prevalence": prevalence,
         "budget": budget,
-        "data": data.resolve().name,
+        "data_name": data.resolve().name,
         "matching": options.given({"picture_encoder": match_encoder}),
     }
     train_options = workflow.TrainOptions.parse(options.given(chosen))

@@ -21,6 +21,8 @@ class Settings(BaseModel):
             if problem["type"] == "extra_forbidden":
                 choices = ", ".join(cls.model_fields)
                 raise InputError(f"Unknown setting '{name}'. Choose from: {choices}.") from None
+            if not name:
+                raise InputError(f"These settings clash: {problem['ctx']['error']}.") from None
             raise InputError(
                 f"Cannot set '{name}' to {problem['input']!r}. {problem['msg']}."
             ) from None

@@ -11,6 +11,7 @@ from verimodal.core.post import ImageRef, Post
 from verimodal.core.progress import log
 from verimodal.data.file_kinds import PICTURE_SUFFIXES
 from verimodal.data.options import Labels, Needs, ReadOptions
+from verimodal.data.readers.datasets.common import DataSet
 from verimodal.data.readers.datasets.fakeddit import FAKEDDIT
 from verimodal.data.readers.datasets.fakenewsnet import FAKENEWSNET
 from verimodal.data.readers.datasets.mcg_fnews import MCG_FNEWS
@@ -22,7 +23,7 @@ from verimodal.data.readers.formats.frames import is_frame
 from verimodal.data.readers.screening import screened
 from verimodal.data.readers.table import read_frame, read_table
 
-__all__ = ["Data", "ReadOptions", "read", "stream"]
+__all__ = ["Data", "ReadOptions", "data_set_in", "read", "stream"]
 
 _DATA_SETS = (MEDIAEVAL, WEIBO, FAKEDDIT, FAKENEWSNET, TI_CNN, MCG_FNEWS)
 _DEFAULTS = ReadOptions()
@@ -76,10 +77,14 @@ def read(
     return posts
 
 
+def data_set_in(path: Path) -> DataSet | None:
+    return next((one for one in _DATA_SETS if path.is_dir() and one.is_in(path)), None)
+
+
 def _from_path(path: Path, options: ReadOptions, needs: Needs) -> Iterator[Post]:
     if not os.path.exists(path):  # noqa: PTH110 (pathlib's test raises on a name that is too long)
         raise InputError(f"{path} does not exist. Give a table, or a folder of pictures or data.")
-    data_set = next((one for one in _DATA_SETS if path.is_dir() and one.is_in(path)), None)
+    data_set = data_set_in(path)
     editions = data_set.editions if data_set else ()
     if options.edition and options.edition not in editions:
         remedy = f"Choose from: {', '.join(editions)}" if editions else "Leave out --edition"

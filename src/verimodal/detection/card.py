@@ -2,11 +2,16 @@
 
 from verimodal.detection.manifest import Figure, Manifest
 from verimodal.detection.verdicts import limits
+from verimodal.features.specs import EncodedFeature
 
 
 def card(manifest: Manifest) -> str:
     training = manifest.training
-    encoders = {f"- `{one.encoder}` at `{one.revision}`" for one in manifest.features.values()}
+    encoders = {
+        f"- `{one.encoder}` at `{one.revision}`"
+        for one in manifest.features.values()
+        if isinstance(one, EncodedFeature)
+    }
     lines = [
         f"# A verimodal detector: {manifest.model}",
         "",
@@ -27,7 +32,7 @@ def card(manifest: Manifest) -> str:
         *_verdicts(manifest),
         "",
         "## Encoders",
-        *sorted(encoders),
+        *sorted(encoders or ["None."]),
         "",
         f"Made with verimodal {manifest.made_with}.",
     ]

@@ -18,6 +18,11 @@ def emptiness(posts: EncodedPosts, row: int) -> str | None:
         return None
     if causes := [*posts.problems(row), *posts.posts[row].warnings]:
         return " ".join([*causes, "The post has nothing else to score."])
-    if posts.posts[row].text.strip():
+    has_text = bool(posts.posts[row].text.strip())
+    if has_text and not posts.reads_text:
+        return "The post has no picture, and this model reads no text."
+    if posts.posts[row].images:
+        return "The post has no words, and this model reads no pictures."
+    if has_text:
         return "The post has no picture, and its text is only links or punctuation."
     return "The post has neither text nor a picture."

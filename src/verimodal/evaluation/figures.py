@@ -13,7 +13,7 @@ from verimodal.core.result import Verdict
 from verimodal.data.splits import Rows
 from verimodal.evaluation import cautions
 from verimodal.evaluation.findings import Shortcut
-from verimodal.evaluation.groups import EVERYTHING, Ties, fake_labels
+from verimodal.evaluation.groups import Ties, fake_labels
 from verimodal.evaluation.headline import choose_headline
 from verimodal.evaluation.intervals import FEWEST_GROUPS, Scorer
 from verimodal.evaluation.results import (
@@ -62,7 +62,7 @@ def measure(
     called, given = scores >= 0.5, [verdicts[row] for row in rows.tolist()]
     reviewed = min(max(round(budget * len(rows)), 1), len(rows))
     precision, recall = metrics.within_budget(is_fake, scores, reviewed)
-    events, within_event_auc = test.by_event(rows)
+    events, within_event_auc = by_event(test.ties, rows, test.p_fake)
     seen = np.flatnonzero(scored & overlap.picture)
     unseen = np.flatnonzero(scored & ~overlap.picture)
     overlapping = int((scored & overlap.any).sum())
@@ -142,10 +142,7 @@ class _TestPosts:
     def _measure(self, rows: Rows) -> Figures:
         is_fake = self.is_fake[rows]
         scorer = Scorer(is_fake, self.p_fake[rows])
-        groups = self.ties.groups(rows, EVERYTHING)
-        by_event = self.ties.has(rows, "event")
-        if len(np.unique(groups)) < FEWEST_GROUPS:
-            groups, by_event = self.ties.content_groups(rows), False
+        groups, are_events = self.ties.independent_groups(rows)
         count = len(np.unique(groups))
         per_post = scorer.estimate(groups, self.seed)
         weights = self.ties.links.subset(rows).weights()
@@ -155,7 +152,7 @@ class _TestPosts:
             posts=len(rows),
             fakes=int(is_fake.sum()),
             groups=count,
-            resampled=("events" if by_event else "pictures and texts")
+            resampled=("events" if are_events else "pictures and texts")
             if count >= FEWEST_GROUPS
             else None,
             per_picture=per_post
@@ -167,30 +164,36 @@ class _TestPosts:
             ),
         )
 
-    def by_event(self, rows: Rows) -> tuple[list[EventFigures], float | None]:
-        """Each event's figures, largest first, and their AUCs averaged by inverse variance."""
-        rows_of: dict[str, list[int]] = defaultdict(list)
-        for row in rows:
-            if event := self.ties.posts[row].event:
-                rows_of[event].append(row)
-        events, total, evidence = [], 0.0, 0.0
-        for event, members in sorted(rows_of.items(), key=lambda item: -len(item[1])):
-            is_fake, weights = self.is_fake[members], self.ties.links.subset(members).weights()
-            scorer = Scorer(is_fake, self.p_fake[members])
-            per_picture = scorer.scores(weights)
-            events.append(
-                EventFigures(
-                    **dict(scorer.scores()),
-                    event=event,
-                    posts=len(members),
-                    fakes=int(is_fake.sum()),
-                    per_picture=per_picture,
-                )
+
+def by_event(
+    ties: Ties, rows: Rows, p_fake: NDArray[np.float64]
+) -> tuple[list[EventFigures], float | None]:
+    """Each event's figures, largest first, and their AUCs averaged by inverse variance."""
+    rows_of: dict[str, list[int]] = defaultdict(list)
+    for row in rows:
+        if event := ties.posts[row].event:
+            rows_of[event].append(row)
+    events, total, evidence = [], 0.0, 0.0
+    for event, members in sorted(rows_of.items(), key=lambda item: -len(item[1])):
+        is_fake, weights = (
+            fake_labels([ties.posts[row] for row in members]),
+            ties.links.subset(members).weights(),
+        )
+        scorer = Scorer(is_fake, p_fake[members])
+        per_picture = scorer.scores(weights)
+        events.append(
+            EventFigures(
+                **dict(scorer.scores()),
+                event=event,
+                posts=len(members),
+                fakes=int(is_fake.sum()),
+                per_picture=per_picture,
             )
-            if per_picture.auc is not None:
-                worth = weights[is_fake].sum() * weights[~is_fake].sum() / weights.sum()
-                total, evidence = total + worth * per_picture.auc, evidence + worth
-        return events, metrics.ratio(total, evidence)
+        )
+        if per_picture.auc is not None:
+            worth = weights[is_fake].sum() * weights[~is_fake].sum() / weights.sum()
+            total, evidence = total + worth * per_picture.auc, evidence + worth
+    return events, metrics.ratio(total, evidence)
 
 
 def _verdicts(is_fake: NDArray[np.bool_], verdicts: list[Verdict | None]) -> Verdicts:

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from verimodal.core.post import Post
 from verimodal.data.splits import Rows, connect
+from verimodal.evaluation.intervals import FEWEST_GROUPS
 from verimodal.matching.links import Links
 
 Tie = Literal["picture", "text", "event"]
@@ -52,6 +53,13 @@ class Ties:
             if parted and (ties == CONTENT or self.has(rows, ties[0])):
                 return groups
         return self.groups(rows, CONTENT)
+
+    def independent_groups(self, rows: Rows) -> tuple[NDArray[np.int64], bool]:
+        """What an interval resamples, and whether that is events, of which there may be too few."""
+        groups = self.groups(rows, EVERYTHING)
+        if len(np.unique(groups)) < FEWEST_GROUPS:
+            return self.content_groups(rows), False
+        return groups, self.has(rows, "event")
 
     def events(self, rows: Rows) -> NDArray[np.int64]:
         """Each event as a group of its own, even where a picture recurs in another event."""

@@ -1,19 +1,24 @@
 """The networks that can be an encoder, and what is known of one without loading it."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 from typing import Any
 
-from verimodal.core.errors import EncoderError
+from verimodal.core.errors import EncoderError, InputError
 from verimodal.features.sources import Source
-from verimodal.features.specs import Feature, TextFeature
+from verimodal.features.specs import EncodedFeature, TextFeature
+
+CAPTION_TOKENS = 20
 
 _BERT_LIKE = ("bert", "camembert", "distilbert", "electra", "mpnet", "roberta", "xlm-roberta")
 _MODEL_TYPES = {
     "tokens": _BERT_LIKE,
     "sentence": _BERT_LIKE,
     "aligned": ("siglip",),
-    "regions": ("resnet", "swin"),
-    "ela": ("resnet", "swin"),
+    "regions": ("resnet", "swin", "vgg"),
+    "summary": ("resnet", "swin", "vgg"),
+    "ela": ("resnet", "swin", "vgg"),
+    "caption": ("idefics3",),
     "instance": ("dinov2",),
 }
 # transformers leaves out of config.json what equals its defaults.
@@ -41,11 +46,17 @@ class Architecture:
     model_type: str
     reads_text: bool
     config: dict[str, Any]
+    cut: int = 0
+    """How many of its top layers are left out."""
 
     @classmethod
-    def of(cls, source: Source, feature: Feature) -> "Architecture":
+    def of(cls, source: Source, feature: EncodedFeature) -> "Architecture":
         config = source.read_json("config.json")
         model_type, reads_text = str(config.get("model_type")), isinstance(feature, TextFeature)
+        if depth := re.fullmatch(r"vgg(11|13|16|19)", str(config.get("architecture"))):
+            dense = feature.kind != "regions"
+            layers = int(depth[1]) - (1 if dense else 3)
+            model_type, config = "vgg", config | {"num_hidden_layers": layers, "dense": dense}
         if model_type not in _MODEL_TYPES[feature.kind]:
             raise EncoderError(
                 f"The encoder '{source.name}' is of type '{model_type}' and cannot give the "
@@ -60,16 +71,40 @@ class Architecture:
         if model_type == "siglip":
             tower = config.get("text_config" if reads_text else "vision_config", {})
             config = _SIGLIP_DEFAULTS | tower
+        if model_type == "idefics3":
+            config = config.get("text_config", {})
         config = {_DISTILBERT_NAMES.get(key, key): value for key, value in config.items()}
         architecture = cls(source, model_type, reads_text, config)
         try:
             architecture.multiply_adds(architecture.longest_input if reads_text else 0)
         except (KeyError, TypeError) as error:
             raise source.damaged("config.json", repr(error)) from None
-        return architecture
+        if feature.cut is None:
+            return architecture
+        cut = architecture.layers if feature.cut == "all" else feature.cut
+        if cut > architecture.layers:
+            raise InputError(
+                f"The encoder '{source.name}' has {architecture.layers} layers, so {cut} cannot "
+                "be tuned. Choose fewer, or 'all'."
+            )
+        return replace(architecture, cut=cut)
+
+    @property
+    def part(self) -> str:
+        """Tells apart the networks that one encoder's files give."""
+        tower = "text" if self.reads_text else "dense" if self.config.get("dense") else "picture"
+        return f"{tower} less {self.cut} layers" if self.cut else tower
+
+    @property
+    def layers(self) -> int:
+        if self.model_type in ("resnet", "swin"):
+            return int(sum(self.config["depths"]))
+        return int(self.config["num_hidden_layers"])
 
     @property
     def width(self) -> int:
+        if self.model_type == "vgg":
+            return int(self.config["num_features"]) // (1 if self.config["dense"] else 8)
         if self.model_type == "resnet":
             return int(self.config["hidden_sizes"][-1])
         if self.model_type == "swin":
@@ -86,5 +121,9 @@ class Architecture:
         """Roughly the arithmetic for a text of so many tokens, or for a picture."""
         if self.model_type in ("resnet", "swin"):
             return 4.5e9 * (self.width / (2048 if self.model_type == "resnet" else 768)) ** 2
+        if self.model_type == "vgg":
+            return float(1.1e9 * self.layers * (self.config["num_features"] / 4096) ** 2)
+        if self.model_type == "idefics3":
+            return 1.2e11 * (self.width / 576) ** 2
         positions = tokens if self.reads_text else (224 // self.config["patch_size"]) ** 2
-        return float(13 * positions * self.config["num_hidden_layers"] * self.width**2)
+        return float(13 * positions * (self.layers - self.cut) * self.width**2)

@@ -18,6 +18,7 @@ class Contents:
 
     texts: dict[str, str] = field(default_factory=dict)
     """By feature name. A text that is empty after that feature's cleaning is absent."""
+    has_plain_text: bool = False
     pictures: dict[int, str] = field(default_factory=dict)
     """The readable pictures, by their index in `Post.images`."""
     problems: list[str] = field(default_factory=list)
@@ -27,9 +28,13 @@ class EncodedPosts:
     """Arrays are read from the cache when asked for, so that they are never all in memory."""
 
     def __init__(
-        self, posts: Sequence[Post], contents: Sequence[Contents], readers: Mapping[str, Reader]
+        self,
+        posts: Sequence[Post],
+        contents: Sequence[Contents],
+        readers: Mapping[str, Reader],
+        reads_text: bool = True,
     ) -> None:
-        self.posts = posts
+        self.posts, self.reads_text = posts, reads_text
         self._contents, self._readers = contents, readers
 
     def __len__(self) -> int:
@@ -37,7 +42,7 @@ class EncodedPosts:
 
     def has_text(self, row: int) -> bool:
         """Whether any text feature is present. No array is read."""
-        return bool(self._contents[row].texts)
+        return bool(self._contents[row].texts) or self._contents[row].has_plain_text
 
     def text(self, name: str, row: int) -> NDArray[np.float32] | None:
         """None when the post has no text after cleaning."""
@@ -65,4 +70,5 @@ class EncodedPosts:
             [self.posts[row] for row in chosen],
             [self._contents[row] for row in chosen],
             self._readers,
+            self.reads_text,
         )

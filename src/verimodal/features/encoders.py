@@ -2,22 +2,31 @@
 
 import hashlib
 import json
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
 from verimodal.core.errors import EncoderError, InputError
+from verimodal.features import plain
+from verimodal.features.architectures import CAPTION_TOKENS
 from verimodal.features.cache import Stored
 from verimodal.features.networks import Network
-from verimodal.features.specs import FEATURE_VERSION, PictureFeature, TextFeature
+from verimodal.features.specs import FEATURE_VERSION, PictureFeature, PlainPicture, TextFeature
 from verimodal.features.tokens import Ids, readable_start
 
 _F = TypeVar("_F", TextFeature, PictureFeature)
 _TEXTS_SORTED_TOGETHER = 8_192
+_USUAL_BYTES_AT_A_CUT = 400_000
+
+
+def _key(parts: dict[str, Any]) -> str:
+    described = json.dumps({**parts, "version": FEATURE_VERSION}, sort_keys=True)
+    return hashlib.sha256(described.encode()).hexdigest()[:32]
 
 
 class Encoder(Generic[_F]):
@@ -29,17 +38,19 @@ class Encoder(Generic[_F]):
     @property
     def key(self) -> str:
         """Stands for all that shapes the feature. The revision covers the encoder's own files."""
-        parts = {
-            **self.feature.model_dump(exclude={"encoder"}),
-            "revision": self.architecture.source.revision,
-            "arithmetic": self.network.arithmetic,
-            "version": FEATURE_VERSION,
-        }
-        return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:32]
+        return _key(
+            {
+                **self.feature.model_dump(exclude={"encoder"}, exclude_none=True),
+                "revision": self.architecture.source.revision,
+                "arithmetic": self.network.arithmetic,
+            }
+        )
 
     @property
     def description(self) -> str:
-        settings = self.feature.model_dump(exclude={"encoder", "revision", "kind"})
+        settings = self.feature.model_dump(
+            exclude={"encoder", "revision", "kind"}, exclude_none=True
+        )
         shown: list[str] = [f"{name} {value}" for name, value in settings.items()]
         details = ", ".join([self.feature.kind, *shown, self.network.arithmetic])
         subject = "texts" if self.architecture.reads_text else "pictures"
@@ -47,8 +58,8 @@ class Encoder(Generic[_F]):
 
     def _finish(self, output: NDArray[np.float32]) -> Stored:
         """Pool one item's (positions, width), and round it as the cache does, cached or not."""
-        kind = self.feature.kind
-        if kind in ("sentence", "ela", "instance"):
+        kind = None if self.feature.cut else self.feature.kind
+        if kind in ("sentence", "summary", "ela", "instance"):
             output = output.mean(axis=0)
         if kind in ("sentence", "instance", "aligned"):
             output = output / np.maximum(np.linalg.norm(output, axis=-1, keepdims=True), 1e-12)
@@ -106,6 +117,10 @@ class TextEncoder(Encoder[TextFeature]):
 
 
 class PictureEncoder(Encoder[PictureFeature]):
+    @property
+    def batch_size(self) -> int:
+        return self.network.pictures_per_batch
+
     def prepare(self, picture: Image.Image) -> NDArray[np.float32]:
         if self.feature.kind == "ela":
             from verimodal.forensics.ela import error_levels
@@ -121,5 +136,28 @@ class PictureEncoder(Encoder[PictureFeature]):
     def cost(self) -> tuple[float, int]:
         """Roughly the multiply-adds and stored bytes of one picture."""
         regions = (self.network.preprocessing.side // 32) ** 2
-        positions = regions if self.feature.kind == "regions" else 1
-        return self.architecture.multiply_adds(0), 2 * positions * self.architecture.width
+        positions = {"regions": regions, "caption": CAPTION_TOKENS}.get(self.feature.kind, 1)
+        size = 2 * positions * self.architecture.width
+        return self.architecture.multiply_adds(
+            0
+        ), _USUAL_BYTES_AT_A_CUT if self.feature.cut else size
+
+
+class PlainPictureEncoder:
+    batch_size = 1
+
+    def __init__(self, feature: PlainPicture) -> None:
+        self.feature = feature
+        self.key, self.description = _key(feature.model_dump()), f"pictures' {feature.kind}"
+
+    def prepare(self, picture: Image.Image) -> NDArray[np.float32]:
+        return (plain.pixels if self.feature.kind == "pixels" else plain.frequencies)(picture)
+
+    def run(self, prepared: Sequence[NDArray[np.float32]], alone: bool) -> list[Stored]:
+        return [array.astype(np.float16) for array in prepared]
+
+    def cost(self) -> tuple[float, int]:
+        return 5e8, 2 * math.prod(plain.SHAPES[self.feature.kind])
+
+
+AnyPictureEncoder = PictureEncoder | PlainPictureEncoder

@@ -17,14 +17,16 @@ from verimodal.features.cache import Store, Stored
 from verimodal.features.cleaning import clean
 from verimodal.features.devices import usable_cores
 from verimodal.features.encoded import Contents, EncodedPosts, Reader
-from verimodal.features.encoders import PictureEncoder, TextEncoder
+from verimodal.features.encoders import AnyPictureEncoder, TextEncoder
 from verimodal.features.pixels import DECODED_SIDE, open_for_encoding
 from verimodal.features.specs import Feature
 from verimodal.features.tokens import Ids
 
 _T = TypeVar("_T")
-_E = TypeVar("_E", TextEncoder, PictureEncoder)
+_E = TypeVar("_E", TextEncoder, AnyPictureEncoder)
 _MOST_WORKERS = 32
+_OF_COMPRESSION = ("ela", "frequencies")
+"""Kinds that read traces which resizing would erase."""
 
 Remote = Callable[[Feature, Iterable[Post]], Iterable[dict[str, Stored]]]
 """Encodes posts of one text or picture each, and gives the arrays by their ids."""
@@ -62,7 +64,8 @@ class Extraction:
         self,
         posts: Sequence[Post],
         texts: Mapping[str, Target[TextEncoder]],
-        pictures: Mapping[str, Target[PictureEncoder]],
+        pictures: Mapping[str, Target[AnyPictureEncoder]],
+        plain_text: bool = False,
     ) -> None:
         self.posts, self.texts, self.pictures = posts, texts, pictures
         self._contents = [Contents() for _ in posts]
@@ -71,6 +74,10 @@ class Extraction:
         self._unreadable: dict[str, PictureError] = {}
         for name, target in texts.items():
             self._find_texts(name, target)
+        self._reads_text = plain_text or bool(texts)
+        if plain_text:
+            for post, contents in zip(posts, self._contents, strict=True):
+                contents.has_plain_text = bool(post.text.strip())
         if pictures:
             self._find_pictures()
 
@@ -91,7 +98,7 @@ class Extraction:
         for target in targets.values():
             carriers = (
                 Post(digest, self._text_of[digest])
-                if target.encoder.architecture.reads_text
+                if isinstance(target.encoder, TextEncoder)
                 else Post(digest, images=(self._picture_of[digest],))
                 for digest in target.missing
             )
@@ -109,7 +116,7 @@ class Extraction:
             **{name: partial(self._read_text, one) for name, one in self.texts.items()},
             **{name: partial(self._read_picture, one) for name, one in self.pictures.items()},
         }
-        return EncodedPosts(self.posts, self._contents, readers)
+        return EncodedPosts(self.posts, self._contents, readers, self._reads_text)
 
     def _find_texts(self, name: str, target: Target[TextEncoder]) -> None:
         found = {}
@@ -135,14 +142,12 @@ class Extraction:
 
     def _tasks(self) -> Iterator[Callable[[], int]]:
         # Pictures go first: for a single post, the tokenizer then loads while they are encoded.
-        needs: dict[str, list[Target[PictureEncoder]]] = {}
+        needs: dict[str, list[Target[AnyPictureEncoder]]] = {}
         for target in self.pictures.values():
             for digest in target.missing:
                 needs.setdefault(digest, []).append(target)
         digests = list(needs)
-        size = max(
-            (t.encoder.network.pictures_per_batch for t in self.pictures.values()), default=1
-        )
+        size = max((target.encoder.batch_size for target in self.pictures.values()), default=1)
         for start in range(0, len(digests), size):
             yield partial(
                 self._encode_pictures, {d: needs[d] for d in digests[start : start + size]}
@@ -156,8 +161,8 @@ class Extraction:
         target.store.put({target.missing[index]: array for index, array in arrays.items()})
         return len(batch)
 
-    def _encode_pictures(self, needs: dict[str, list[Target[PictureEncoder]]]) -> int:
-        prepared: dict[str, dict[PictureEncoder, NDArray[np.float32]]] = {}
+    def _encode_pictures(self, needs: dict[str, list[Target[AnyPictureEncoder]]]) -> int:
+        prepared: dict[str, dict[AnyPictureEncoder, NDArray[np.float32]]] = {}
         for digest, targets in needs.items():
             try:
                 prepared[digest] = _prepare(self._picture_of[digest], [t.encoder for t in targets])
@@ -186,7 +191,7 @@ class Extraction:
 
         return _read(target.store, digest, compute)
 
-    def _read_picture(self, target: Target[PictureEncoder], digest: str) -> NDArray[np.float32]:
+    def _read_picture(self, target: Target[AnyPictureEncoder], digest: str) -> NDArray[np.float32]:
         def compute() -> Stored:
             ref = self._picture_of[digest]
             if images.digest(ref) != digest:
@@ -206,12 +211,12 @@ def _read(store: Store, digest: str, compute: Callable[[], Stored]) -> NDArray[n
 
 
 def _prepare(
-    ref: ImageRef, encoders: list[PictureEncoder]
-) -> dict[PictureEncoder, NDArray[np.float32]]:
-    """Decode once for all encoders, and again only for the error levels of a reduced picture."""
+    ref: ImageRef, encoders: list[AnyPictureEncoder]
+) -> dict[AnyPictureEncoder, NDArray[np.float32]]:
+    """Decode once for all encoders, and again only for the compression of a reduced picture."""
     prepared, picture = {}, None
-    for encoder in sorted(encoders, key=lambda encoder: encoder.feature.kind == "ela"):
-        if encoder.feature.kind != "ela":
+    for encoder in sorted(encoders, key=lambda encoder: encoder.feature.kind in _OF_COMPRESSION):
+        if encoder.feature.kind not in _OF_COMPRESSION:
             picture = picture or open_for_encoding(ref)
         elif picture is None or min(picture.size) >= DECODED_SIDE:
             picture = images.open_picture(ref)

@@ -19,11 +19,25 @@ from verimodal.features.cache import DiskStore, MemoryStore, Store, Stored
 from verimodal.features.cleaning import clean
 from verimodal.features.devices import resolve_device, usable_cores
 from verimodal.features.encoded import EncodedPosts
-from verimodal.features.encoders import Encoder, PictureEncoder, TextEncoder
+from verimodal.features.encoders import (
+    AnyPictureEncoder,
+    PictureEncoder,
+    PlainPictureEncoder,
+    TextEncoder,
+)
 from verimodal.features.extraction import Extraction, Target, run_together
 from verimodal.features.networks import Network
 from verimodal.features.sources import Source, locate
-from verimodal.features.specs import Device, Feature, PictureFeature, Precision, TextFeature
+from verimodal.features.specs import (
+    Device,
+    EncodedFeature,
+    Feature,
+    PictureFeature,
+    PlainPicture,
+    PlainText,
+    Precision,
+    TextFeature,
+)
 
 if TYPE_CHECKING:
     from verimodal.features.cluster import Cluster
@@ -48,7 +62,7 @@ class Extractor:
         """Where announced work is done, if not on this machine."""
         self._lock = threading.RLock()
         self._sources: dict[tuple[str, str | None], Source] = {}
-        self._networks: dict[tuple[str, str, bool], Network] = {}
+        self._networks: dict[tuple[str, str, str], Network] = {}
         self._stores: dict[str, DiskStore] = {}
 
     @cached_property
@@ -63,11 +77,13 @@ class Extractor:
 
     def pin(self, feature: _F) -> _F:
         """The feature with its encoder named exactly, as a detector records it."""
+        if not isinstance(feature, TextFeature | PictureFeature):
+            return feature
         source = self._source(feature)
         exact = {"encoder": source.name, "revision": source.revision}
         return feature.model_copy(update=exact)  # type: ignore[return-value]
 
-    def width(self, feature: Feature) -> int:
+    def width(self, feature: EncodedFeature) -> int:
         return self._network(feature).architecture.width
 
     def script_warning(self, feature: TextFeature, texts: Sequence[str]) -> str | None:
@@ -88,10 +104,10 @@ class Extractor:
             if isinstance(feature, TextFeature):
                 text_encoder = TextEncoder(feature, self._network(feature))
                 texts[name] = Target(text_encoder, self._store(text_encoder))
-            else:
-                picture_encoder = PictureEncoder(feature, self._network(feature))
+            elif not isinstance(feature, PlainText):
+                picture_encoder = self._picture_encoder(feature)
                 pictures[name] = Target(picture_encoder, self._store(picture_encoder))
-        extraction = Extraction(posts, texts, pictures)
+        extraction = Extraction(posts, texts, pictures, PlainText() in features.values())
         work, size = extraction.cost()
         if self.cache and size:
             storage.require_space(size)
@@ -116,11 +132,11 @@ class Extractor:
         return [arrays[text].astype(np.float32) for text in cleaned]
 
     def embed_images(
-        self, feature: PictureFeature, images: Sequence[Image.Image]
+        self, feature: PictureFeature | PlainPicture, images: Sequence[Image.Image]
     ) -> list[NDArray[np.float32]]:
         """The values that `encode` gives to pictures from `pixels.open_for_encoding`."""
-        encoder = PictureEncoder(feature, self._network(feature))
-        size = encoder.network.pictures_per_batch
+        encoder = self._picture_encoder(feature)
+        size = encoder.batch_size
 
         def embed(start: int) -> tuple[int, list[Stored]]:
             prepared = [encoder.prepare(image) for image in images[start : start + size]]
@@ -153,7 +169,12 @@ class Extractor:
                 f"disk in {storage.cache_folder()}" if self.cache else "memory",
             )
 
-    def _source(self, feature: Feature) -> Source:
+    def _picture_encoder(self, feature: PictureFeature | PlainPicture) -> AnyPictureEncoder:
+        if isinstance(feature, PlainPicture):
+            return PlainPictureEncoder(feature)
+        return PictureEncoder(feature, self._network(feature))
+
+    def _source(self, feature: EncodedFeature) -> Source:
         with self._lock:
             asked = (feature.encoder, feature.revision)
             if asked not in self._sources:
@@ -161,16 +182,16 @@ class Extractor:
                 self._sources[asked] = self._sources[source.name, source.revision] = source
             return self._sources[asked]
 
-    def _network(self, feature: Feature) -> Network:
+    def _network(self, feature: EncodedFeature) -> Network:
         with self._lock:
             device = self.device
             architecture = Architecture.of(self._source(feature), feature)
-            key = (architecture.source.name, architecture.source.revision, architecture.reads_text)
+            key = (architecture.source.name, architecture.source.revision, architecture.part)
             if key not in self._networks:
                 self._networks[key] = Network(architecture, device, self.precision)
             return self._networks[key]
 
-    def _store(self, encoder: Encoder[Any]) -> Store:
+    def _store(self, encoder: TextEncoder | AnyPictureEncoder) -> Store:
         if not self.cache:
             return MemoryStore()
         with self._lock:

@@ -10,12 +10,13 @@ from numpy.typing import NDArray
 
 from verimodal.features import scripts, tokens
 from verimodal.features.architectures import Architecture
+from verimodal.features.devices import has_bfloat16
 from verimodal.features.pixels import Preprocessing
 from verimodal.features.specs import Precision
 from verimodal.features.tuned import plans
 from verimodal.features.tuned.vocabulary import Vocabulary
 
-Arithmetic = Literal["float32", "float16", "int8"]
+Arithmetic = Literal["float32", "float16", "bfloat16", "int8"]
 _T = TypeVar("_T")
 _FEW_CHARACTERS = 10_000
 
@@ -58,6 +59,8 @@ class Network:
             self.arithmetic = "int8"
         elif precision == "auto" and device == "cuda":
             self.arithmetic = "float16"
+        elif precision == "auto" and architecture.model_type == "idefics3" and has_bfloat16(device):
+            self.arithmetic = "bfloat16"
         self.runtime = _Once(self._load_runtime)
         self._tokenizer = _Once(lambda: tokens.load_tokenizer(architecture.source))
         self._vocabulary = _Once(lambda: Vocabulary(architecture.source))
@@ -83,6 +86,8 @@ class Network:
     def pictures_per_batch(self) -> int:
         if self.device != "cpu":
             return 64
+        if self.architecture.model_type in ("idefics3", "vgg"):
+            return 16  # most of their time would go to reading weights
         return 1 if self._tuned else 4
 
     def tokenize(self, texts: Sequence[str], length: int) -> list[tokens.Ids]:
@@ -101,4 +106,4 @@ class Network:
 
         from verimodal.features.torch_runtime import TorchRuntime
 
-        return TorchRuntime(self.architecture, self.device, half=self.arithmetic == "float16")
+        return TorchRuntime(self.architecture, self.device, self.arithmetic)

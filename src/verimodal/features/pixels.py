@@ -1,6 +1,7 @@
 """Pictures as an encoder takes them: whole, square, and never cropped."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,18 +31,19 @@ class Preprocessing:
 
     @classmethod
     def of(cls, source: Source) -> "Preprocessing":
-        file = "preprocessor_config.json"
-        config = source.read_json(file)
+        timm = source.read_json("config.json").get("pretrained_cfg")
+        file = "config.json" if timm else "preprocessor_config.json"
         try:
-            size = config.get("crop_size") or config["size"]
-            side = size.get("height") or size["shortest_edge"] if isinstance(size, dict) else size
+            config = _from_timm(timm) if timm else source.read_json(file)
+            size = config.get("max_image_size") or config.get("crop_size") or config["size"]
+            side = next(iter(size.values())) if isinstance(size, dict) else size
             return cls(
                 int(side),
                 Image.Resampling(config.get("resample", Image.Resampling.BICUBIC)),
                 255 * np.array(config["image_mean"], np.float32).reshape(3, 1, 1),
                 255 * np.array(config["image_std"], np.float32).reshape(3, 1, 1),
             )
-        except (KeyError, TypeError, ValueError) as error:
+        except (KeyError, StopIteration, TypeError, ValueError) as error:
             raise source.damaged(file, repr(error)) from None
 
     def __call__(self, picture: Image.Image) -> NDArray[np.float32]:
@@ -51,3 +53,12 @@ class Preprocessing:
         return (
             pixels.transpose(2, 0, 1).astype(np.float32, order="C") - self.mean
         ) / self.deviation
+
+
+def _from_timm(config: dict[str, Any]) -> dict[str, Any]:
+    return {
+        "size": config["input_size"][-1],
+        "resample": Image.Resampling[config["interpolation"].upper()],
+        "image_mean": config["mean"],
+        "image_std": config["std"],
+    }

@@ -94,7 +94,8 @@ def _downloaded(name: str, revision: str | None) -> Path | None:
     # A download by commit, as for a detector, records no branch. Any commit will then do.
     for folder in sorted(root.glob(f"snapshots/{commit or '*'}")):
         present = {file for file in (WEIGHTS, *_SMALL_FILES) if (folder / file).is_file()}
-        if {WEIGHTS, "config.json"} < present:
+        # timm keeps the preprocessing in config.json. All others need one more file.
+        if {WEIGHTS, "config.json"} <= present and (len(present) > 2 or name.startswith("timm/")):
             return folder
     return None
 

@@ -1,6 +1,6 @@
 """What a model asks the extractor for. Every field shapes the feature, and so its cache key."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -13,6 +13,8 @@ Device = Literal["auto", "cpu", "cuda", "mps"]
 Cleaning = Literal["none", "links", "paper"]
 Precision = Literal["auto", "float32"]
 """`auto` is the tuned path: integers on a CPU where they are harmless, half precision on CUDA."""
+Cut = Annotated[int, Field(ge=1)] | Literal["all"] | None
+"""How many of the encoder's top layers are left out. The feature is then what they would read."""
 
 
 class TextFeature(Settings):
@@ -30,20 +32,41 @@ class TextFeature(Settings):
     length: int = Field(ge=3)
     cleaning: Cleaning = "none"
     """`links` removes URLs; `paper` removes URLs, punctuation and emoticons."""
+    cut: Cut = None
 
 
 class PictureFeature(Settings):
     """A picture's feature.
 
-    - `regions`: a ResNet's or Swin's last feature map, (regions, width).
-    - `ela`: the mean of `regions` over the picture's error-level map, (width,).
+    - `regions`: a ResNet's, Swin's or VGG's last feature map, (regions, width).
+    - `summary`: VGG's second dense layer, or another encoder's mean of `regions`, (width,).
+    - `ela`: the `summary` of the picture's error-level map, (width,).
+    - `caption`: the word vectors of a generated caption, padded with zeros, (tokens, width).
     - `instance`: DINOv2's unit embedding, which finds the same picture again, (width,).
     - `aligned`: SigLIP's unit embedding, (width,).
     """
 
-    kind: Literal["regions", "ela", "instance", "aligned"]
+    kind: Literal["regions", "summary", "ela", "caption", "instance", "aligned"]
     encoder: str
     revision: str | None = None
+    cut: Cut = None
 
 
-Feature = TextFeature | PictureFeature
+class PlainText(Settings):
+    """Says that a model reads `Post.text` itself. Nothing is encoded."""
+
+    kind: Literal["plain"] = "plain"
+
+
+class PlainPicture(Settings):
+    """A picture's feature that needs no encoder.
+
+    - `pixels`: (3, 224, 224).
+    - `frequencies`: the spectra of its block-DCT histograms, (64, 250).
+    """
+
+    kind: Literal["pixels", "frequencies"]
+
+
+EncodedFeature = TextFeature | PictureFeature
+Feature = EncodedFeature | PlainText | PlainPicture

@@ -1,81 +1,58 @@
-"""Running an encoder as transformers defines it: on a GPU, or on a CPU in floating point."""
+"""Running an encoder in PyTorch: on a GPU, or on a CPU in floating point."""
 
 import threading
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import torch
-import transformers
 from numpy.typing import NDArray
+from torch import Tensor
 
 from verimodal.core.errors import EncoderError
+from verimodal.features import stacks
 from verimodal.features.architectures import Architecture
-from verimodal.features.sources import WEIGHTS
-
-_LOADING = threading.Lock()
-"""transformers patches torch's globals while it loads, and imports its classes lazily."""
+from verimodal.features.captions import Captioner
+from verimodal.features.loading import load_network
 
 
 class TorchRuntime:
-    def __init__(self, architecture: Architecture, device: str, half: bool) -> None:
+    def __init__(self, architecture: Architecture, device: str, arithmetic: str) -> None:
         self._architecture, self._device = architecture, device
-        self._dtype = torch.float16 if half else torch.float32
-        with _LOADING:
-            self._network = _load(architecture).to(device, self._dtype).eval()
+        network, self._forward = _build(architecture, bfloat16=arithmetic == "bfloat16")
+        self._dtype = torch.float16 if arithmetic == "float16" else torch.float32
+        network.to(device, self._dtype if arithmetic == "float16" else None).eval()
         if architecture.model_type == "resnet":
-            self._network.to(memory_format=torch.channels_last)
+            network.to(memory_format=torch.channels_last)
         # torch spreads one batch over all cores, so other threads decode meanwhile.
         self._running = threading.Lock()
 
     def run(self, batch: NDArray[Any], alone: bool) -> NDArray[np.float32]:
         with self._running, torch.inference_mode():
             try:
-                return np.asarray(self._forward(batch).float().cpu().numpy())
+                inputs = torch.from_numpy(batch).to(self._device)
+                if not self._architecture.reads_text:
+                    inputs = inputs.to(self._dtype)
+                if self._architecture.model_type == "vgg":
+                    inputs = inputs.contiguous(memory_format=torch.channels_last)
+                return np.asarray(self._forward(inputs).float().cpu().numpy())
             except torch.OutOfMemoryError:
                 raise EncoderError(
                     f"The device '{self._device}' has too little free memory for the encoder "
                     f"'{self._architecture.source.name}'. Free some, or use --device cpu."
                 ) from None
 
-    def _forward(self, batch: NDArray[Any]) -> Any:
-        model_type, inputs = self._architecture.model_type, torch.from_numpy(batch).to(self._device)
-        if self._architecture.reads_text:
-            output = self._network(input_ids=inputs)
-            return output.pooler_output[:, None] if model_type == "siglip" else output[0]
-        output = self._network(pixel_values=inputs.to(self._dtype))
-        if model_type == "resnet":
-            return output.last_hidden_state.flatten(2).transpose(1, 2)
-        return output.last_hidden_state if model_type == "swin" else output.pooler_output[:, None]
 
-
-def _load(architecture: Architecture) -> Any:
-    source = architecture.source
-    loader: Any = transformers.AutoModel
-    options: dict[str, Any] = {"trust_remote_code": False}
-    if architecture.model_type == "siglip":
-        text = architecture.reads_text
-        loader, options = (
-            transformers.SiglipTextModel if text else transformers.SiglipVisionModel,
-            {},
-        )
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
-    try:
-        network, report = loader.from_pretrained(
-            source.folder,
-            local_files_only=True,
-            use_safetensors=True,
-            dtype=torch.float32,
-            # Named here because config.json could otherwise name a kernel to download and run.
-            attn_implementation="eager"
-            if architecture.model_type in ("mpnet", "resnet")
-            else "sdpa",
-            output_loading_info=True,
-            **options,
-        )
-    except Exception as error:  # safetensors, torch and transformers each raise their own
-        raise source.damaged(WEIGHTS, str(error).partition("\n")[0]) from None
-    # transformers fills missing weights with random numbers. BERT's pooler is never read.
-    if missing := sorted(key for key in report["missing_keys"] if not key.startswith("pooler")):
-        raise source.damaged(WEIGHTS, f"it has no '{missing[0]}'")
-    return network
+def _build(architecture: Architecture, bfloat16: bool) -> tuple[Any, Callable[[Tensor], Tensor]]:
+    """The network, and how it is called."""
+    network: Any
+    if architecture.model_type in ("siglip", "dinov2"):
+        network = load_network(architecture)
+        return network, lambda inputs: network(inputs).pooler_output[:, None]
+    if architecture.model_type == "idefics3":
+        network = Captioner(architecture, bfloat16)
+    elif architecture.reads_text:
+        network = stacks.text_bottom(architecture)
+    else:
+        network = stacks.picture_bottom(architecture)
+    return network, network

@@ -80,7 +80,7 @@ class Matcher:
         """For each post, the rows of the fingerprinted pictures that it repeats."""
         if known.encoder is None:
             return [set() for _ in posts]
-        pictures = collect_pictures(posts, self.extractor, known.encoder)
+        pictures = collect_pictures(posts, self.extractor, known.encoder, announce=False)
         vectors = restore(known.vectors)
 
         def originals(view: View) -> Iterator[int]:

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Generic, TypeVar
+from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -38,7 +38,12 @@ class Explanation:
     concepts: list[Concept] | None = None
 
 
-class Model(ABC, Generic[SettingsT]):
+class Learner(ABC, Generic[SettingsT]):
+    """All that `compare` needs of a model."""
+
+    settings_class: ClassVar[type[Settings]] = Settings
+    """For a model outside the catalog."""
+
     def __init__(self, settings: SettingsT) -> None:
         self.settings = settings
         self.pinned = dict(self.features())
@@ -54,6 +59,14 @@ class Model(ABC, Generic[SettingsT]):
     @abstractmethod
     def score(self, posts: EncodedPosts) -> NDArray[np.float64]:
         """Each post's uncalibrated log-odds of being fake, whatever its batch-mates."""
+
+    def parameters(self) -> int | None:
+        """How many numbers were fitted."""
+        return None
+
+
+class Model(Learner[SettingsT]):
+    """A learner that can be a detector."""
 
     @abstractmethod
     def explain(self, post: EncodedPosts, extractor: Extractor) -> Explanation:

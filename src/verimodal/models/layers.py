@@ -1,6 +1,7 @@
 """Layers that the neural heads share."""
 
 from collections.abc import Sequence
+from itertools import chain, pairwise
 from typing import cast
 
 import torch
@@ -53,6 +54,41 @@ class Attention(nn.Module):
             scores = scores.masked_fill(~mask, torch.finfo(scores.dtype).min)
         return torch.softmax(scores, dim=-1)
 
+    def pool(self, vectors: Tensor, mask: Tensor | None = None) -> Tensor:
+        return (self.forward(vectors, mask)[:, :, None] * vectors).sum(dim=1)
+
+
+def run_recurrent(network: nn.RNNBase, sequence: Tensor, mask: Tensor | None = None) -> Tensor:
+    """A recurrent network's state at each position, and zeros past a text's end."""
+    if mask is None:
+        states: Tensor = network(sequence)[0]
+        return states
+    lengths = mask.sum(dim=1).clamp(min=1).cpu()
+    packed = pack_padded_sequence(sequence, lengths, batch_first=True, enforce_sorted=False)
+    return pad_packed_sequence(network(packed)[0], batch_first=True)[0]
+
+
+def mean_state(states: Tensor, mask: Tensor) -> Tensor:
+    """Zeros for a post without text."""
+    return (states * mask[:, :, None]).sum(dim=1) / mask.sum(dim=1, keepdim=True).clamp(min=1)
+
+
+def last_state(states: Tensor, mask: Tensor) -> Tensor:
+    """Zeros for a post without text."""
+    ends = (mask.sum(dim=1) - 1).clamp(min=0)
+    return states[torch.arange(len(states), device=ends.device), ends] * mask[:, :1]
+
+
+def dense(*widths: int) -> nn.Sequential:
+    """Linear layers, each followed by a ReLU."""
+    pairs = ((nn.Linear(before, after), nn.ReLU()) for before, after in pairwise(widths))
+    return nn.Sequential(*chain.from_iterable(pairs))
+
+
+def mismatch_loss(similarity: Tensor, is_fake: Tensor, has_both: Tensor) -> Tensor:
+    """A fake post should have a low similarity, where it has two parts to compare."""
+    return functional.binary_cross_entropy(similarity, 1 - is_fake, reduction="none") * has_both
+
 
 class BiGru(nn.Module):
     """The mean of a bidirectional GRU's states over a sequence."""
@@ -62,14 +98,10 @@ class BiGru(nn.Module):
         self.gru = nn.GRU(width, hidden, batch_first=True, bidirectional=True)
 
     def forward(self, sequence: Tensor, mask: Tensor | None = None) -> Tensor:
+        states = run_recurrent(self.gru, sequence, mask)
         if mask is None:
-            return torch.mean(self.gru(sequence)[0], dim=1)
-        lengths = mask.sum(dim=1).clamp(min=1)
-        packed = pack_padded_sequence(
-            sequence, lengths.cpu(), batch_first=True, enforce_sorted=False
-        )
-        states, _ = pad_packed_sequence(self.gru(packed)[0], batch_first=True)
-        return states.sum(dim=1) / lengths[:, None]
+            return states.mean(dim=1)
+        return states.sum(dim=1) / mask.sum(dim=1, keepdim=True).clamp(min=1)
 
 
 class Classifier(nn.Linear):

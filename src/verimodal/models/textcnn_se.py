@@ -1,57 +1,68 @@
 """Text-CNNs over BERT's tokens and Swin's regions, joined with the modified SE fusion."""
 
 import torch
-from torch import Tensor, nn
-from torch.nn import functional
+from torch import nn
 
+from verimodal.features.specs import Feature
+from verimodal.models.fusions import SeFusion, TransformerFusion
 from verimodal.models.layers import Classifier, TextCnn
-from verimodal.models.neural import REGIONS, NeuralModel
+from verimodal.models.neural import REGIONS, NeuralModel, Shapes
 from verimodal.models.paper_settings import TextCnnSeSettings
 from verimodal.training.batches import TEXT, Batch
 from verimodal.training.head import Head, Output
 
 
-class SeFusion(nn.Module):
-    """Eq. 12-17: each modality scores the other's positions, and so weighs its vectors."""
-
-    def __init__(self, text_length: int, text_width: int, regions: int, region_width: int) -> None:
-        super().__init__()
-        self.text_length = text_length
-        self.score_text = nn.Linear(region_width, text_length)
-        self.score_image = nn.Linear(text_width, regions)
-
-    def forward(self, tokens: Tensor, mask: Tensor, regions: Tensor) -> Tensor:
-        # The tokens beyond the batch's longest text are zeros, so their scores are not needed.
-        longest = tokens.shape[1]
-        text = (self.score_text(regions)[:, :, :longest] @ tokens).relu().mean(dim=2)
-        image = (self.score_image(tokens) @ regions).relu().mean(dim=2) * mask
-        return torch.cat([text, functional.pad(image, (0, self.text_length - longest))], dim=1)
-
-
 class TextCnnSeHead(Head):
-    def __init__(self, settings: TextCnnSeSettings, shapes: dict[str, tuple[int, ...]]) -> None:
+    def __init__(self, settings: TextCnnSeSettings, shapes: Shapes) -> None:
         super().__init__()
-        (text_width,), (regions, region_width) = shapes[TEXT], shapes[REGIONS]
-        self.text_cnn = TextCnn(text_width, settings.filters, settings.kernel_sizes)
-        self.image_cnn = TextCnn(region_width, settings.filters, settings.kernel_sizes)
-        self.fusion = SeFusion(settings.text_length, text_width, regions, region_width)
+        self.text_cnn, self.image_cnn = (
+            TextCnn(shapes[name][-1], settings.filters, settings.kernel_sizes)
+            if settings.text_cnn and name in shapes
+            else None
+            for name in (TEXT, REGIONS)
+        )
+        self.fusion = _fusion(settings, shapes)
+        self.pooled = [] if settings.text_cnn or self.fusion else list(shapes)
         self.dropout = nn.Dropout(settings.dropout)
-        convolved = 2 * settings.filters * len(settings.kernel_sizes)
-        self.classifier = Classifier(convolved + settings.text_length + regions)
+        convolved = settings.text_cnn * len(shapes) * settings.filters * len(settings.kernel_sizes)
+        pooled = sum(shapes[name][-1] for name in self.pooled)
+        self.classifier = Classifier(convolved + pooled + (self.fusion.width if self.fusion else 0))
 
     def forward(self, batch: Batch) -> Output:
-        posts, pictures, regions = batch.pair_post, batch.pair_picture, batch.pictures[REGIONS]
-        joined = torch.cat(
-            [
-                self.text_cnn(batch.tokens, batch.token_mask)[posts],
-                self.image_cnn(regions)[pictures],
-                self.fusion(batch.tokens[posts], batch.token_mask[posts], regions[pictures]),
-            ],
-            dim=1,
-        )
-        return Output(batch.mean_by_post(self.classifier(self.dropout(joined))))
+        posts, pictures, tokens = batch.pair_post, batch.pair_picture, batch.tokens
+        parts = []
+        if self.text_cnn:
+            parts.append(self.text_cnn(tokens, batch.token_mask)[posts])
+        if self.image_cnn:
+            parts.append(self.image_cnn(batch.pictures[REGIONS])[pictures])
+        if self.fusion:
+            regions = batch.pictures[REGIONS][pictures]
+            parts.append(self.fusion(tokens[posts], batch.token_mask[posts], regions))
+        if TEXT in self.pooled:
+            parts.append(tokens[posts, 0])
+        if REGIONS in self.pooled:
+            parts.append(batch.pictures[REGIONS].mean(dim=1)[pictures])
+        return Output(batch.mean_by_post(self.classifier(self.dropout(torch.cat(parts, dim=1)))))
+
+
+def _fusion(settings: TextCnnSeSettings, shapes: Shapes) -> SeFusion | TransformerFusion | None:
+    if settings.fusion == "none":
+        return None
+    (text_width,), (regions, region_width) = shapes[TEXT], shapes[REGIONS]
+    if settings.fusion == "se":
+        return SeFusion(settings.text_length, text_width, regions, region_width)
+    return TransformerFusion(settings.fusion, text_width, region_width, settings.feed_forward)
 
 
 class TextCnnSe(NeuralModel[TextCnnSeSettings]):
-    def build_head(self, shapes: dict[str, tuple[int, ...]]) -> Head:
+    def features(self) -> dict[str, Feature]:
+        settings = self.settings
+        features: dict[str, Feature] = {}
+        if settings.reads != "picture":
+            features[TEXT] = settings.tokens(settings.tune_text)
+        if settings.reads != "text":
+            features[REGIONS] = settings.picture("regions")
+        return features
+
+    def build_head(self, shapes: Shapes) -> Head:
         return TextCnnSeHead(self.settings, shapes)

@@ -1,7 +1,7 @@
 """Turning cached features into the tensors that a neural head reads."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
@@ -37,22 +37,36 @@ class Batch:
     pair_post: Tensor
     pair_picture: Tensor
     pair_has_picture: Tensor
+    rows: Tensor | None = None
+    """In training, where each post stands in the job."""
 
     @property
     def pair_has_text(self) -> Tensor:
         return self.token_mask[:, 0][self.pair_post]
 
-    def drop_channels(self, share: float) -> None:
+    @property
+    def has_both(self) -> Tensor:
+        """1 for each post with a text and a picture, else 0."""
+        return self.mean_by_post((self.pair_has_text & self.pair_has_picture).float())
+
+    def without_channels(self, share: float) -> "Batch":
         """Hide the same channels at all positions of a text or picture."""
-        for sequence in (self.tokens, *self.pictures.values()):
-            if sequence.ndim == 3:
-                sequence.mul_(torch.dropout(torch.ones_like(sequence[:, :1]), share, train=True))
+
+        def hidden(values: Tensor) -> Tensor:
+            if values.ndim != 3 or not share:
+                return values
+            return values * torch.dropout(torch.ones_like(values[:, :1]), share, train=True)
+
+        tokens = hidden(self.tokens)
+        pictures = {name: hidden(values) for name, values in self.pictures.items()}
+        return replace(self, tokens=tokens, pictures=pictures)
 
     def mean_by_post(self, pair_values: Tensor) -> Tensor:
         """Average over each post's pictures."""
         posts = torch.arange(len(self.tokens), device=pair_values.device)
-        members = (posts[:, None] == self.pair_post).to(pair_values.dtype)
-        return (members / members.sum(dim=1, keepdim=True)) @ pair_values
+        members = (posts[:, None] == self.pair_post).float()
+        with torch.autocast(members.device.type, enabled=False):
+            return (members / members.sum(dim=1, keepdim=True)) @ pair_values.float()
 
 
 @dataclass(frozen=True)
@@ -66,19 +80,20 @@ class Batcher:
         return [name for name in self.shapes if name != TEXT]
 
     def example(self, posts: EncodedPosts, row: int, *, text_alone: bool = False) -> Example:
-        if text_alone and posts.has_text(row):
-            return Example(posts.text(TEXT, row), {})
+        tokens = posts.text(TEXT, row) if TEXT in self.shapes else None
+        if not self.picture_names or (text_alone and tokens is not None):
+            return Example(tokens, {})
         arrays = {name: posts.pictures(name, row) for name in self.picture_names}
         pictures = {
             digest: {name: arrays[name][place] for name in arrays}
             for place, digest in enumerate(posts.picture_digests(row))
         }
-        return Example(posts.text(TEXT, row), pictures)
+        return Example(tokens, pictures)
 
     def collate(self, examples: Sequence[Example]) -> Batch:
         lengths = np.array([0 if one.tokens is None else len(one.tokens) for one in examples])
         longest = max(1, int(lengths.max()))
-        tokens = np.zeros((len(examples), longest, *self.shapes[TEXT]), np.float32)
+        tokens = np.zeros((len(examples), longest, *self.shapes.get(TEXT, (1,))), np.float32)
         blank = {"": {name: np.zeros(self.shapes[name], np.float32) for name in self.picture_names}}
         distinct: dict[str, dict[str, Array]] = {}
         pairs: list[tuple[int, str]] = []

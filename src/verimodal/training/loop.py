@@ -4,6 +4,8 @@ import copy
 import math
 import time
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import torch
@@ -11,6 +13,7 @@ from numpy.typing import NDArray
 
 from verimodal.core.errors import InputError
 from verimodal.core.progress import describe_seconds, log, progress
+from verimodal.features.devices import has_bfloat16
 from verimodal.features.encoded import EncodedPosts
 from verimodal.training.batches import Batch, Batcher
 from verimodal.training.head import Head
@@ -30,7 +33,8 @@ def fit_head(head: Head, batcher: Batcher, job: TrainingJob, schedule: Schedule)
     # Each picture counts once here, or one viral picture would choose the epoch.
     validation_weights = (job.weights * class_weights)[validation]
     validation_posts = job.posts.subset(validation)
-    optimizer = torch.optim.Adam(head.parameters(), lr=schedule.learning_rate, fused=True)
+    optimizer = _optimizer(head, schedule)
+    mixed = schedule.bfloat16 and has_bfloat16(batcher.device)
     chance = np.random.default_rng(job.seed)
     kept, steps = copy.deepcopy(head) if schedule.average_weights else head, 0
     history: list[dict[str, float]] = []
@@ -45,7 +49,9 @@ def fit_head(head: Head, batcher: Batcher, job: TrainingJob, schedule: Schedule)
                 batch = _training_batch(batcher, job.posts, rows, schedule, chance)
                 is_fake = torch.as_tensor(job.is_fake[rows], device=batcher.device).float()
                 weights = torch.as_tensor(class_weights[rows], device=batcher.device)
-                output = head(batch)
+                with torch.autocast(batcher.device, torch.bfloat16, enabled=mixed):
+                    batch = head.lift(batch).without_channels(schedule.feature_dropout)
+                    output = head(batch)
                 terms = torch.stack(list(head.loss_terms(batch, output, is_fake).values()))
                 loss = (terms.sum(dim=0) * weights).mean()
                 optimizer.zero_grad()
@@ -96,7 +102,7 @@ def score_posts(head: Head, batcher: Batcher, posts: EncodedPosts) -> NDArray[np
     scores = np.empty(len(posts))
     for rows in _chunks(range(len(posts)), _SCORING_BATCH):
         batch = batcher.collate([batcher.example(posts, row) for row in rows])
-        scores[rows] = head(batch).log_odds.cpu().numpy()
+        scores[rows] = head(head.lift(batch)).log_odds.cpu().numpy()
     return scores
 
 
@@ -111,14 +117,24 @@ def _training_batch(
     batch = batcher.collate(
         [batcher.example(posts, row, text_alone=chance.random() < share) for row in rows]
     )
-    batch.drop_channels(schedule.feature_dropout)
-    return batch
+    return replace(batch, rows=torch.as_tensor(rows, device=batcher.device))
+
+
+def _optimizer(head: Head, schedule: Schedule) -> torch.optim.Optimizer:
+    tuned = set(head.tuned.parameters())
+    groups: list[dict[str, Any]] = [
+        {"params": [one for one in head.parameters() if one not in tuned]},
+        {"params": list(head.tuned.parameters()), "lr": schedule.tuning_rate},
+    ]
+    return torch.optim.Adam(groups, lr=schedule.learning_rate, fused=True)
 
 
 @torch.no_grad()
 def _move_towards(average: Head, head: Head, share: float) -> None:
     for old, new in zip(average.parameters(), head.parameters(), strict=True):
         old.lerp_(new, share)
+    for kept, latest in zip(average.buffers(), head.buffers(), strict=True):
+        kept.copy_(latest)
 
 
 def _class_weights(is_fake: NDArray[np.bool_], fake_share: float) -> NDArray[np.float32]:

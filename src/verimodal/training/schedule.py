@@ -15,6 +15,10 @@ class Schedule(Settings):
     """Stop after this many epochs without a lower validation loss."""
     batch_size: PositiveInt = 32
     learning_rate: PositiveFloat = 1e-4
+    tuning_rate: PositiveFloat = 2e-5
+    """The learning rate of an encoder's tuned layers."""
+    bfloat16: bool = False
+    """Train in mixed precision where the hardware has it. Scoring stays in float32."""
     picture_dropout: Dropout = 0.5
     """How often a post is shown by its text alone, since a head soon learns pictures by heart."""
     feature_dropout: Dropout = 0.2

@@ -1,6 +1,8 @@
 """The functions of the Python interface. Each imports only what it needs."""
 
 import os
+from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from verimodal.core.post import Post
@@ -15,6 +17,8 @@ if TYPE_CHECKING:
     from verimodal.detection.detector import Detector
     from verimodal.evaluation.findings import Audit
     from verimodal.evaluation.results import Evaluation
+    from verimodal.workflows.compare.comparing import Report
+    from verimodal.workflows.compare.contenders import Spec
     from verimodal.workflows.train import TrainedDetector
 
 
@@ -78,6 +82,33 @@ def evaluate(
 
     posts = reading.read(data, labels="required", needs_dates=False)
     return workflow.evaluate(detector or load(), posts, whole=all_splits, budget=budget)
+
+
+def compare(
+    data: Data,
+    models: "Sequence[Spec]" = (),
+    *,
+    out: str | os.PathLike[str],
+    suite: str | None = None,
+    device: Device = "auto",
+    float32: bool = False,
+    **options: Any,
+) -> "Report":
+    """Train models on the same splits, and write their tables and plots to the folder `out`.
+
+    A model is a name, or a class of your own. The options are `split`, `folds`, `split_seed`,
+    `seeds`, `posts_per_picture`, `metric`, `replace_encoders`, `predictions` and `differences`,
+    and any of the models' settings.
+    """
+    from verimodal.workflows.compare import comparing
+    from verimodal.workflows.compare.options import CompareOptions
+
+    own = {name: options.pop(name) for name in CompareOptions.model_fields.keys() & options}
+    how = CompareOptions.parse({**own, "settings": own.get("settings", {}) | options})
+    specs = [models] if isinstance(models, str) else models
+    extractor = _extractor(device, float32, cache=True)
+    folder = Path(out).expanduser()
+    return comparing.compare(data, specs, suite, folder, how, ReadOptions(), extractor)
 
 
 def audit(data: Data, *, device: Device = "auto") -> "Audit":

@@ -22,7 +22,7 @@ POSTS_PER_PICTURE = 10
 OPTIONS = TrainOptions(
     folds=5,
     precision=0.85,
-    data="Tweets of the MediaEval 2016 development set (Boididou et al. 2018, Apache-2.0), "
+    data_name="Tweets of the MediaEval 2016 development set (Boididou et al. 2018, Apache-2.0), "
     f"at most {POSTS_PER_PICTURE} for each picture",
 )
 LIMITS = [

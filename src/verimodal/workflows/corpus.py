@@ -8,22 +8,19 @@ from typing import Any
 
 import numpy as np
 
-from verimodal.core.errors import InputError
 from verimodal.core.post import Post
 from verimodal.core.progress import log
 from verimodal.data.splits import Split
 from verimodal.detection import screenshots
 from verimodal.detection.detector import Detector
 from verimodal.detection.manifest import Manifest, TrainingSummary
-from verimodal.detection.usable import emptiness, text_features
-from verimodal.evaluation.groups import fake_labels
+from verimodal.detection.usable import emptiness
 from verimodal.features.encoded import EncodedPosts
 from verimodal.features.specs import Feature
 from verimodal.matching.links import Links
 from verimodal.matching.matcher import Matcher
 from verimodal.models import catalog
-from verimodal.training.calibration import HeldOut, calibrate, expected_prevalence
-from verimodal.training.job import TrainingJob
+from verimodal.workflows.fitting import calibrated, pin_features, training_job
 
 
 @dataclass
@@ -46,17 +43,7 @@ class Corpus:
     ) -> "Corpus":
         extractor = matcher.extractor
         wanted = catalog.find(model).build(settings).features()
-        features = {name: extractor.pin(feature) for name, feature in wanted.items()}
-        warnings = []
-        for feature in text_features(features).values():
-            if mismatch := extractor.script_warning(feature, [post.text for post in posts]):
-                if not any(name.endswith("encoder") for name in settings):
-                    raise InputError(
-                        f"{mismatch} Name it with --text-encoder, or name this one to keep it."
-                    )
-                warnings.append(mismatch)
-                log.warning("%s", mismatch)
-
+        features, warnings = pin_features(wanted, posts, settings, extractor)
         encoded = extractor.encode(posts, features)
         causes = [emptiness(encoded, row) for row in range(len(posts))]
         unusable = [f"{post.id}: {why}" for post, why in zip(posts, causes, strict=True) if why]
@@ -74,37 +61,26 @@ class Corpus:
 
     def fit(self, split: Split, *, seed: int, precision: float, data: str) -> Detector:
         """Train and calibrate on all but the split's test posts."""
-        rows = np.concatenate([split.train, split.validation])
-        encoded, links = self.encoded.subset(rows), self.links.subset(rows)
-        job = TrainingJob(
-            posts=encoded,
-            is_fake=fake_labels(encoded.posts),
-            is_validation=np.arange(len(rows)) >= len(split.train),
-            groups=split.groups[rows],
-            weights=links.weights(),
-            seed=seed,
-            extractor=self.matcher.extractor,
-        )
         model = catalog.find(self.model).build(self.settings)
         model.pinned = self.features
+        job = training_job(self.encoded, self.links, split, seed, self.matcher.extractor)
         fit = model.fit(job)
-        held_out = HeldOut(
-            fit.held_out_scores, job.is_fake[fit.held_out_rows], job.weights[fit.held_out_rows]
-        )
-        prevalence = expected_prevalence(job.is_fake, job.weights, job.groups)
+        held_out, calibration = calibrated(job, fit, precision)
+        encoded, rows = job.posts, range(len(job.posts))
+        pictures = self.links.subset(np.r_[split.train, split.validation]).pictures
         manifest = Manifest(
             made_with=version("verimodal"),
             model=self.model,
             settings=model.settings.model_dump(mode="json"),
             features=self.features,
-            calibration=calibrate(held_out, prevalence, precision),
+            calibration=calibration,
             training=TrainingSummary(
                 data=data,
                 posts=len(rows),
                 fakes=int(job.is_fake.sum()),
-                with_text=sum(map(encoded.has_text, range(len(rows)))),
-                with_picture=sum(map(bool, links.pictures)),
-                distinct_pictures=len({picture for own in links.pictures for picture in own}),
+                with_text=sum(map(encoded.has_text, rows)),
+                with_picture=sum(bool(encoded.picture_digests(row)) for row in rows),
+                distinct_pictures=len({picture for own in pictures for picture in own}),
                 groups=len(np.unique(job.groups)),
                 split=split.kind,
                 seed=seed,

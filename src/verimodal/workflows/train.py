@@ -45,7 +45,7 @@ class TrainOptions(Settings):
     precision: Share = DEFAULT_PRECISION
     prevalence: Share | None = None
     budget: float = Field(default=0.05, gt=0, le=1)
-    data: str = "Labelled posts"
+    data_name: str = "Labelled posts"
     """What the card calls the posts."""
     matching: MatchSettings = MatchSettings()
 
@@ -112,7 +112,7 @@ class _Trial:
         )
         options = self.options
         detector = self.corpus.fit(
-            split, seed=options.seed, precision=options.precision, data=options.data
+            split, seed=options.seed, precision=options.precision, data=options.data_name
         )
         return detector.adjusted(prevalence=options.prevalence)
 

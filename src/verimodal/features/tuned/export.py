@@ -75,6 +75,8 @@ def _write(
 ) -> list[str]:
     """Write the graph, and give the names of the layers that can be quantised."""
     source, config = architecture.source, architecture.config
+    if architecture.cut:
+        config = config | {"num_hidden_layers": architecture.layers - architecture.cut}
     with path.with_suffix(".tensors").open("wb") as data:
         graph = Graph(Weights(source), data, statistics)
         try:

@@ -61,6 +61,7 @@ def covers(architecture: Architecture) -> bool:
     plan = _PLANS.get((architecture.model_type, architecture.reads_text))
     return (
         plan is not None
+        and (architecture.reads_text or not architecture.cut)
         and architecture.width >= NARROWEST
         and all(architecture.config.get(key, value) == value for key, value in plan.assumes.items())
         and plan.marker in Weights(architecture.source)

@@ -37,7 +37,7 @@ class OnnxRuntime:
     def _session(self, threads: int) -> Any:
         with self._opening:
             if threads not in self._sessions:
-                part = "text graph" if self._architecture.reads_text else "picture graph"
+                part = f"{self._architecture.part} graph"
                 with prepared(self._architecture.source, part, self._export) as path:
                     self._sessions[threads] = open_session(path, threads)
             return self._sessions[threads]

@@ -72,6 +72,11 @@ class Aligned(Model[AlignedSettings]):
             explanation.regions = explaining.regions(scorer, content, post, extractor, feature)
         return explanation
 
+    def parameters(self) -> int:
+        weights = self._scorer.weights
+        fitted = (weights.picture_probe, weights.text_probe, weights.ngram_probe, weights.mix)
+        return sum(one.size for one in fitted)
+
     def state(self) -> ModelState:
         return self._scorer.state()
 
