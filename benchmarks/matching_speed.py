@@ -12,8 +12,8 @@ from pathlib import Path
 
 import safetensors.numpy
 
+from verimodal.core import storage
 from verimodal.data.reading import ReadOptions, read
-from verimodal.features import storage
 from verimodal.features.extractor import Extractor
 from verimodal.matching.matcher import Matcher
 

@@ -62,7 +62,7 @@ def tiny_settings(model, encoders):
         **{"visual_width": 16, "hidden_width": 16, "picture_width": 32, "feed_forward": 32},
         "pixel_side": 16,
     }
-    if model.startswith("mcnn"):
+    if model.startswith("mcnn") or model == "visual":
         small["learning_rate"] = 0.01
     elif model in ("bert", "swin", "textcnn-se-no-se-no-cnn"):
         small["learning_rate"] = 0.1

@@ -164,7 +164,7 @@ def test_picture_cells(posts_of, tmp_path):
     posts = posts_of("\n".join(["image", *cells]))
     found = [[ref.content for ref in post.images] for post in posts]
     assert found == [[picture, picture], [picture], [picture], []]
-    assert "never fetched" in posts[3].error
+    assert "only with --download-images" in posts[3].error
 
 
 def test_an_uploaded_table_never_reaches_the_disk():

@@ -13,11 +13,12 @@ from safetensors.numpy import load_file, save_file
 from typer.testing import CliRunner
 
 from verimodal.cli.cache import app
+from verimodal.core import storage
 from verimodal.core.post import Post
-from verimodal.features import encoders, extractor, storage
+from verimodal.core.storage import CacheError
+from verimodal.features import encoders, extractor
 from verimodal.features.cache import DiskStore
 from verimodal.features.extractor import Extractor
-from verimodal.features.storage import CacheError
 
 KEY = "a" * 32
 

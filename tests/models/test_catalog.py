@@ -79,6 +79,8 @@ def test_it_overfits_a_few_rows_with_arbitrary_labels(name, posts, encoders, mat
     settings = tiny_settings(name, encoders)
     plain = {"epochs": 40, "patience": 40, "dropout": 0, "picture_dropout": 0, "feature_dropout": 0}
     settings |= plain | {"batch_size": 24} if "epochs" in settings else {}
+    if name == "swin":  # a lone linear layer on nearly equal means
+        settings |= {"epochs": 300, "patience": 300}
     few = [replace(post, text=post.text + "!" * at) for at, post in enumerate(posts[10:18])]
     copies = [replace(post, event=str(n)) for n, post in enumerate(few * 4)]
     assert ((fitted(name, settings, copies, is_fake, matcher.extractor) > 0) == is_fake).all()

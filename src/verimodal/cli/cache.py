@@ -9,7 +9,7 @@ from verimodal.cli.options import Json
 from verimodal.cli.printing import plain, print_json
 
 if TYPE_CHECKING:
-    from verimodal.features.storage import CacheItem
+    from verimodal.core.storage import CacheItem
 
 app = typer.Typer(
     help="See or shrink the cache of features and prepared encoders.", no_args_is_help=True
@@ -19,7 +19,7 @@ app = typer.Typer(
 @app.command()
 def info(as_json: Json = False) -> None:
     """Show where the cache is and what it holds."""
-    from verimodal.features.storage import cache_folder, describe_bytes, list_items
+    from verimodal.core.storage import cache_folder, describe_bytes, list_items
 
     items = list_items()
     total = sum(item.size for item in items)
@@ -47,7 +47,7 @@ def prune(
     ] = None,
 ) -> None:
     """Remove what has not been used lately. It is computed again when needed."""
-    from verimodal.features import storage
+    from verimodal.core import storage
 
     _report(storage.prune(days, None if max_gb is None else max_gb * 1e9))
 
@@ -55,7 +55,7 @@ def prune(
 @app.command()
 def clear() -> None:
     """Remove all features and prepared encoders. Downloads stay in Hugging Face's cache."""
-    from verimodal.features import storage
+    from verimodal.core import storage
 
     _report(storage.prune(days=0))
 
@@ -65,7 +65,7 @@ def _day(item: "CacheItem") -> str:
 
 
 def _report(removed: list["CacheItem"]) -> None:
-    from verimodal.features.storage import cache_folder, describe_bytes
+    from verimodal.core.storage import cache_folder, describe_bytes
 
     size = describe_bytes(sum(item.size for item in removed)) if removed else "nothing"
     typer.echo(f"Removed {size} from {cache_folder()}.")

@@ -147,6 +147,13 @@ def _reading(
     pictures_only: Annotated[
         bool, _in("Reading", "--pictures-only", help="Leave out posts without a picture.")
     ] = False,
+    download_images: Annotated[
+        bool, _in("Reading", "--download-images", help="Fetch pictures' URLs into the cache.")
+    ] = False,
+    allow_private_addresses: Annotated[
+        bool,
+        _in("Reading", "--allow-private-addresses", help="Fetch from your own network too."),
+    ] = False,
 ) -> "ReadOptions":
     from verimodal.data.reading import ReadOptions
 
@@ -159,6 +166,8 @@ def _reading(
         "date_order": date_order,
         "sheet": sheet,
         "pictures_only": pictures_only,
+        "download_images": download_images,
+        "allow_private_addresses": allow_private_addresses,
     }
     return ReadOptions.parse(given(values))
 

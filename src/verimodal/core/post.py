@@ -40,3 +40,5 @@ class Post:
     """What the reader noticed about this post. They are passed on to its result."""
     error: str | None = None
     """Why the post cannot be used, such as text over the limit."""
+    urls: tuple[str, ...] = ()
+    """Pictures that are yet to be downloaded."""

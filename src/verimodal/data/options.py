@@ -22,6 +22,8 @@ class ReadOptions(Settings):
     date_order: DateOrder | None = None
     sheet: str | None = None
     pictures_only: bool = False
+    download_images: bool = False
+    allow_private_addresses: bool = False
 
     @field_validator("fake_label", "edition", mode="before")
     @classmethod

@@ -53,10 +53,16 @@ def stream(
     needs = Needs(labels, needs_dates)
     if isinstance(data, str | os.PathLike):
         path = Path(data).expanduser()
-        return screened(_from_path(path, options, needs), str(path), options, needs)
-    if is_frame(data):
-        return screened(read_frame(data, options, needs), "the DataFrame", options, needs)
-    return screened(_given_posts(data), "the posts given", options, needs)
+        posts, name = _from_path(path, options, needs), str(path)
+    elif is_frame(data):
+        posts, name = read_frame(data, options, needs), "the DataFrame"
+    else:
+        posts, name = _given_posts(data), "the posts given"
+    if options.download_images:
+        from verimodal.data.downloads import with_downloads
+
+        posts = with_downloads(posts, name, options.allow_private_addresses)
+    return screened(posts, name, options, needs)
 
 
 def read(

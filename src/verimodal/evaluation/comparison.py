@@ -7,6 +7,7 @@ from typing import Literal, get_args
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel
+from scipy.special import stdtr
 
 from verimodal.core import metrics
 from verimodal.core.post import Post
@@ -36,7 +37,8 @@ class Outcome:
     parameters: int | None = None
     seconds: float | None = None
     """The mean time of one fit and its test, without encoding."""
-    histories: list[list[dict[str, float]]] = field(default_factory=list)
+    history: list[dict[str, float]] = field(default_factory=list)
+    """The epochs of its first run."""
 
 
 class Summary(BaseModel):
@@ -80,11 +82,13 @@ class Judge:
         everyone = {**outcomes, **references}
         draws = {name: self._draws(outcome) for name, outcome in everyone.items()}
         summaries = {name: self._summary(everyone[name], draws[name]) for name in everyone}
-        means = {name: summaries[name].means[self.metric] for name in outcomes}
-        best = max((n for n in means if means[n] is not None), key=means.get, default=None)  # type: ignore[arg-type]
+        every_mean = ((name, summaries[name].means[self.metric]) for name in outcomes)
+        means = {name: mean for name, mean in every_mean if mean is not None}
+        best = max(means, key=means.__getitem__, default=None)
         if best is not None and summaries[best].interval:
             others = [name for name in everyone if name != best and summaries[name].interval]
-            raw = [paired_p_value(draws[best] - draws[name]) for name in others]
+            groups = len(np.unique(self.groups))
+            raw = [paired_p_value(draws[best] - draws[name], groups) for name in others]
             for name, corrected in zip(others, holm(raw), strict=True):
                 summaries[name].p_value = corrected
         return summaries, best
@@ -138,11 +142,13 @@ class Judge:
         return np.asarray(np.array(draws, np.float64).mean(axis=1))
 
 
-def paired_p_value(gaps: Floats) -> float:
-    """Twice the share of the drawn gaps that lie on zero's rarer side."""
-    gaps = gaps[~np.isnan(gaps)]
-    rarer = min(np.sum(gaps <= 0), np.sum(gaps >= 0))
-    return min(1.0, float(2 * (rarer + 1) / (len(gaps) + 1)))
+def paired_p_value(gaps: Floats, groups: int) -> float:
+    """A two-sided t-test, with the drawn gaps' spread as the standard error.
+
+    Counting draws instead could give nothing below 0.002, which many models would correct away.
+    """
+    error = np.nanstd(gaps) * np.sqrt(groups / (groups - 1))
+    return float(2 * stdtr(groups - 1, -abs(np.nanmean(gaps)) / max(error, 1e-12)))
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
@@ -199,3 +205,12 @@ class Comparison(BaseModel):
     lines: list[Line]
     notes: list[str]
     warnings: list[str]
+
+    @property
+    def best_two(self) -> list[str]:
+        means = {
+            line.name: line.headline.means[self.metric] or 0
+            for line in self.lines
+            if line.headline and not line.is_reference
+        }
+        return sorted(means, key=lambda name: -means[name])[:2]

@@ -11,7 +11,7 @@ from filelock import FileLock
 from numpy.typing import NDArray
 
 from verimodal.core.progress import log
-from verimodal.features.storage import CacheError, use_item
+from verimodal.core.storage import CacheError, use_item
 
 Stored = NDArray[np.float16]
 _T = TypeVar("_T")

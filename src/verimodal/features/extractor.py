@@ -10,10 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from verimodal.core import storage
 from verimodal.core.errors import InputError
 from verimodal.core.post import Post
 from verimodal.core.progress import describe_seconds, log, progress
-from verimodal.features import scripts, storage
+from verimodal.features import scripts
 from verimodal.features.architectures import Architecture
 from verimodal.features.cache import DiskStore, MemoryStore, Store, Stored
 from verimodal.features.cleaning import clean

@@ -9,7 +9,7 @@ from typing import Any
 
 from verimodal.core.errors import EncoderError
 from verimodal.core.progress import log
-from verimodal.features.storage import describe_bytes
+from verimodal.core.storage import describe_bytes
 
 WEIGHTS = "model.safetensors"
 _SMALL_FILES = (

@@ -22,9 +22,10 @@ class TextCnnSeHead(Head):
             for name in (TEXT, REGIONS)
         )
         self.fusion = _fusion(settings, shapes)
-        self.pooled = [] if settings.text_cnn or self.fusion else list(shapes)
+        read = [name for name in (TEXT, REGIONS) if name in shapes]
+        self.pooled = [] if settings.text_cnn or self.fusion else read
         self.dropout = nn.Dropout(settings.dropout)
-        convolved = settings.text_cnn * len(shapes) * settings.filters * len(settings.kernel_sizes)
+        convolved = settings.text_cnn * len(read) * settings.filters * len(settings.kernel_sizes)
         pooled = sum(shapes[name][-1] for name in self.pooled)
         self.classifier = Classifier(convolved + pooled + (self.fusion.width if self.fusion else 0))
 

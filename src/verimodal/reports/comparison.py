@@ -95,7 +95,8 @@ def _interval(summary: Summary | None) -> str:
 
 
 def _p_value(summary: Summary | None) -> str:
-    return _figure(summary.p_value if summary else None)
+    value = summary.p_value if summary else None
+    return "< 0.001" if value is not None and value < 0.001 else _figure(value)
 
 
 def figures_csv(comparison: Comparison) -> bytes:

@@ -17,8 +17,8 @@ if TYPE_CHECKING:
     from verimodal.detection.detector import Detector
     from verimodal.evaluation.findings import Audit
     from verimodal.evaluation.results import Evaluation
-    from verimodal.workflows.compare.comparing import Report
     from verimodal.workflows.compare.contenders import Spec
+    from verimodal.workflows.compare.reporting import Report
     from verimodal.workflows.train import TrainedDetector
 
 
@@ -26,7 +26,7 @@ def read(data: Data, *, labels: "Labels" = "optional", **options: Any) -> list[P
     """Read a table, a DataFrame, a folder of pictures or a public data set.
 
     The options are `columns`, `fake_label`, `image_root`, `edition`, `encoding`, `date_order`,
-    `sheet` and `pictures_only`.
+    `sheet`, `pictures_only`, `download_images` and `allow_private_addresses`.
     """
     return reading.read(data, ReadOptions.parse(options), labels=labels)
 

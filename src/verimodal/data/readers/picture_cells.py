@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
-from typing import Protocol
+from typing import ClassVar, Protocol
 from unicodedata import normalize
 from urllib.parse import unquote
 
@@ -44,6 +44,8 @@ def is_url(name: str) -> bool:
 class Pictures(Protocol):
     """Where the pictures that a table names are looked for."""
 
+    URL_REMEDY: ClassVar[str]
+
     def find(self, name: str) -> ImageRef | None: ...
 
     def where(self, name: str) -> str:
@@ -58,6 +60,8 @@ class Pictures(Protocol):
 
 @dataclass(frozen=True, slots=True)
 class PicturesOnDisk:
+    URL_REMEDY: ClassVar[str] = "It is fetched only with --download-images."
+
     root: Path
 
     def find(self, name: str) -> ImageRef | None:
@@ -95,6 +99,8 @@ class PicturesOnDisk:
 
 class UploadedPictures:
     """Names are looked up among the uploads alone: a visitor's table cannot reach the disk."""
+
+    URL_REMEDY: ClassVar[str] = "URLs are never fetched here. Upload the picture itself."
 
     def __init__(self, pictures: Mapping[str, ImageRef]) -> None:
         self._pictures = {self._key(name): ref for name, ref in pictures.items()}

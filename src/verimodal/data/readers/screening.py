@@ -46,11 +46,11 @@ def within_limits(post: Post) -> Post:
             f"The text of post {post.id} has {len(post.text):,} characters, over the limit of "
             f"{limits.MAX_TEXT_CHARACTERS:,}. Shorten it."
         )
-    elif len(post.images) > limits.MAX_PICTURES_PER_POST:
+    elif (count := len(post.images) + len(post.urls)) > limits.MAX_PICTURES_PER_POST:
         error = (
-            f"Post {post.id} has {len(post.images):,} pictures, over the limit of "
+            f"Post {post.id} has {count:,} pictures, over the limit of "
             f"{limits.MAX_PICTURES_PER_POST}. Split it into several posts."
         )
     else:
         return post
-    return replace(post, text="", images=(), error=error)
+    return replace(post, text="", images=(), urls=(), error=error)

@@ -70,6 +70,7 @@ class _TableReader:
         self._columns = assign_columns(table, options.columns, needs)
         self._labels = LabelReader(options.fake_label)
         self._dates = DateReader(options.date_order)
+        self._downloads = options.download_images
         self._counts: Counter[str] = Counter()
         self._first_missing: tuple[int, str] | None = None
         self._survey()
@@ -122,8 +123,8 @@ class _TableReader:
             log.warning(summary)
         if counts["urls"]:
             log.warning(
-                "%s: %s pictures are URLs, which are never fetched. Their posts are read without "
-                "them. Download the pictures and give their paths.",
+                "%s: %s pictures are URLs, and their posts are read without them. "
+                "--download-images fetches them.",
                 *(name, f"{counts['urls']:,}"),
             )
         if counts["rounded"]:
@@ -135,7 +136,7 @@ class _TableReader:
 
     def _post(self, row: Row, position: int, *, dated: bool = True) -> Post:
         text = self._cell(row, "text", as_text)
-        images, problems = self._cell(row, "image", lambda cell: self._images(row, cell))
+        images, urls, problems = self._cell(row, "image", lambda cell: self._images(row, cell))
         warnings = [*problems, *filter(None, [row.warning])]
         if self._table.notice and not self._has_log and not text.isascii():
             warnings.append(self._table.notice)
@@ -149,7 +150,8 @@ class _TableReader:
             split=self._cell(row, "split", as_part),
             source=self._cell(row, "source", as_optional),
             warnings=tuple(warnings),
-            error=problems[0] if problems and not text and not images else None,
+            error=problems[0] if problems and not (text or images or urls) else None,
+            urls=tuple(urls),
         )
 
     def _cell(self, row: Row, role: str, parse: Callable[[object], Value]) -> Value:
@@ -169,17 +171,16 @@ class _TableReader:
             raise CellError("this job needs every post labelled. Label the row, or remove it")
         return label
 
-    def _images(self, row: Row, cell: object) -> tuple[list[ImageRef], list[str]]:
-        images, problems = [], []
+    def _images(self, row: Row, cell: object) -> tuple[list[ImageRef], list[str], list[str]]:
+        images, urls, problems = [], [], []
         for entry in picture_entries(cell):
             if isinstance(entry, bytes):
                 images.append(ImageRef(f"in {self._table.name}, row {row.number}", entry))
+            elif is_url(entry) and self._downloads:
+                urls.append(entry)
             elif is_url(entry):
                 self._counts["urls"] += 1
-                problems.append(
-                    f"The picture {entry[:200]} is a URL, and URLs are never fetched. "
-                    "Download it and give its path."
-                )
+                problems.append(f"The picture {entry[:200]} is a URL. {self._pictures.URL_REMEDY}")
             elif found := self._pictures.find(entry):
                 self._counts["found"] += 1
                 images.append(found)
@@ -191,4 +192,4 @@ class _TableReader:
                 else:
                     where = self._pictures.where(entry)
                     problems.append(f"The picture {entry} was not found {where}.")
-        return images, problems
+        return images, urls, problems

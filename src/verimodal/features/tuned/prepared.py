@@ -9,9 +9,9 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from verimodal.core.storage import CacheError, use_item
 from verimodal.features.sources import Source
 from verimodal.features.specs import FEATURE_VERSION
-from verimodal.features.storage import CacheError, use_item
 
 _PREFIX = "prepared."
 

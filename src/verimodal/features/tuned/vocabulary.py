@@ -15,8 +15,8 @@ from typing import Any
 
 from tokenizers import Tokenizer
 
+from verimodal.core.storage import CacheError
 from verimodal.features.sources import Source
-from verimodal.features.storage import CacheError
 from verimodal.features.tokens import plain
 from verimodal.features.tuned.prepared import prepared
 

@@ -27,6 +27,7 @@ _HOLDS_SPREAD = 10.0
 _MOST_A_GROUP_IS_WORTH = 30
 """In posts. What works within one event, however large, may fail in the next."""
 _POSTS_FOR_A_CLASS_MEAN = 5
+_MOST_GROUPS = 10_000
 
 
 def centre(values: Floats, labelled: Labelled) -> float:
@@ -44,10 +45,22 @@ def fit_mix(
 ) -> Floats:
     """Weights by (`Holds`, `Evidence`), from centred held-out evidence that is NaN where absent."""
     mix = np.zeros((len(Holds), len(Evidence)))
+    sampled = _in_sampled_groups(labelled, groups)
     for case, used in _USES.items():
-        rows = np.flatnonzero(~np.isnan(evidence[:, used]).all(axis=1))
+        rows = np.flatnonzero(sampled & ~np.isnan(evidence[:, used]).all(axis=1))
         mix[case, used] = _fit_case(evidence[rows], used, holds[rows], labelled[rows], groups[rows])
     return mix
+
+
+def _in_sampled_groups(labelled: Labelled, groups: NDArray[np.int64]) -> NDArray[np.bool_]:
+    """Each group costs an intercept, and a handful of weights needs only so many.
+
+    Groups that count for more are likelier to stay, so that a rare class is not sampled away.
+    """
+    group = np.unique(groups, return_inverse=True)[1]
+    worth = np.bincount(group, balanced(labelled.is_fake, labelled.weights))
+    order = np.argsort(-worth / np.random.default_rng(0).exponential(size=len(worth)))
+    return np.isin(group, order[:_MOST_GROUPS])
 
 
 def _fit_case(

@@ -5,6 +5,7 @@ import inspect
 import re
 import runpy
 import uuid
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -55,6 +56,18 @@ def contenders(
             f"Choose from: {', '.join(sorted(known))}."
         )
     return found
+
+
+def describe_changes(entrants: Sequence[Contender]) -> list[str]:
+    models, changes = defaultdict(list), defaultdict(list)
+    for entrant in entrants:
+        for name, value in entrant.changes.items():
+            models[f"{name}={value}"].append(entrant.name)
+    for change, names in models.items():
+        others = [one.name for one in entrants if one.name not in names]
+        most = "all but " + ", ".join(others) if others else "all"
+        changes[most if len(others) < len(names) else ", ".join(names)].append(change)
+    return [f"Set for {names}: {', '.join(listed)}." for names, listed in changes.items()]
 
 
 def _contender(

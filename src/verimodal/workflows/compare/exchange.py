@@ -20,8 +20,13 @@ from verimodal.workflows.compare.arena import Arena
 _COLUMNS = ("id", "p_fake", "seed")
 
 
-def split_table(arena: Arena, split: Split) -> bytes:
-    """A table that `train` takes, with this split as its own."""
+def split_tables(arena: Arena) -> dict[str, bytes]:
+    """For each fold, a table that `train` takes, with that split as its own."""
+    numbered = enumerate(arena.splits, start=1)
+    return {f"splits/fold-{number}.csv": _split_table(arena, split) for number, split in numbered}
+
+
+def _split_table(arena: Arena, split: Split) -> bytes:
     parts = {"train": split.train, "validation": split.validation, "test": split.test}
 
     def rows() -> Iterator[list[object]]:

@@ -40,6 +40,11 @@ class Run(BaseModel):
     seconds: float
     history: list[dict[str, float]]
 
+    @property
+    def was_still_improving(self) -> bool:
+        losses = [epoch["validation_loss"] for epoch in self.history if "validation_loss" in epoch]
+        return bool(losses) and losses[-1] == min(losses)
+
 
 @dataclass
 class Runner:
@@ -48,8 +53,10 @@ class Runner:
     folder: Path
     calibrate: bool
 
-    def outcome(self, contender: Contender, features: dict[str, Feature]) -> tuple[Outcome, int]:
-        """Also gives how many test posts the model could not score."""
+    def outcome(
+        self, contender: Contender, features: dict[str, Feature]
+    ) -> tuple[Outcome, list[str]]:
+        """Also gives what a reader should know of its runs."""
         arena = self.arena
         encoded = cache(lambda: self._encode(features))
         p_fake = {seed: np.full(len(arena.posts), np.nan) for seed in range(contender.seeds)}
@@ -65,9 +72,17 @@ class Runner:
             p_fake,
             parameters=runs[0].parameters,
             seconds=float(np.mean([run.seconds for run in runs])),
-            histories=[run.history for run in runs],
+            history=runs[0].history,
         )
-        return outcome, sum(run.unscored for run in runs[: len(arena.splits)])
+        remarks = []
+        if unscored := sum(run.unscored for run in runs[: len(arena.splits)]):
+            remarks.append(
+                f"{unscored:,} test posts hold nothing that it reads, and get training's share "
+                "of fakes."
+            )
+        if cut_short := sum(run.was_still_improving for run in runs):
+            remarks.append(f"the last epoch was the best in {cut_short} of {len(runs)} runs.")
+        return outcome, remarks
 
     def _encode(self, features: Mapping[str, Feature]) -> EncodedPosts:
         used = set(self.arena.used.tolist())

@@ -1,7 +1,7 @@
 """What the readers of public data sets share."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,10 +10,11 @@ from verimodal.core.errors import InputError
 from verimodal.core.post import ImageRef, Post
 from verimodal.core.progress import log
 from verimodal.data.options import ReadOptions
-from verimodal.data.readers.cells import CellError
+from verimodal.data.readers.cells import CellError, as_optional
 from verimodal.data.readers.folders import pictures_under
 from verimodal.data.readers.formats.base import Row, Source
 from verimodal.data.readers.formats.opening import open_table
+from verimodal.data.readers.picture_cells import is_url
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +32,7 @@ class PictureIndex:
         self._data_set = data_set
         self.paths = {path.stem: path for folder in folders for path in pictures_under(folder)}
         self._posts = self._lacking = self._bare = 0
+        self._could_fetch = False
 
     def look_up(self, names: Iterable[str]) -> tuple[tuple[ImageRef, ...], tuple[str, ...]]:
         """One post's pictures, and a warning about those that are absent."""
@@ -44,12 +46,26 @@ class PictureIndex:
         self._bare += not found
         return found, (f"No picture file for {', '.join(absent)}: absent, or a video.",)
 
+    def look_up_or_fetch(
+        self, urls: Mapping[str, object], options: ReadOptions
+    ) -> tuple[tuple[ImageRef, ...], tuple[str, ...], tuple[str, ...]]:
+        """`look_up` by name, and the URLs of the absent pictures that are to be downloaded."""
+        remote = {
+            name: url
+            for name, cell in urls.items()
+            if name not in self.paths and (url := as_optional(cell)) and is_url(url)
+        }
+        fetched = remote if options.download_images else {}
+        self._could_fetch |= bool(remote) and not fetched
+        return *self.look_up(name for name in urls if name not in fetched), tuple(fetched.values())
+
     def report(self) -> None:
         if self._lacking:
             log.warning(
                 "%s: %s of %s posts name a picture that is not in the folder, or a video. "
-                "%s of them have no other picture, and only their text can be used.",
+                "%s of them have no other picture, and only their text can be used.%s",
                 *(self._data_set, f"{self._lacking:,}", f"{self._posts:,}", f"{self._bare:,}"),
+                " --download-images fetches those with a URL." * self._could_fetch,
             )
 
 
@@ -64,13 +80,15 @@ def tables_headed(folder: Path, columns: tuple[str, ...]) -> list[Path]:
     return [path for path in files if header(path).issuperset(columns)]
 
 
-def table_rows(path: Path, options: ReadOptions, columns: tuple[str, ...]) -> Iterator[Row]:
+def table_rows(
+    path: Path, options: ReadOptions, columns: tuple[str, ...], optional: tuple[str, ...] = ()
+) -> Iterator[Row]:
     table = open_table(Source(str(path), path), options, columns)
     if absent := set(columns) - set(map(str.lower, table.columns)):
         raise InputError(f"{path} lacks the column '{min(absent)}'. Download the file again.")
     if table.notice:
         log.warning(table.notice)
-    return table.rows(columns)
+    return table.rows((*columns, *optional))
 
 
 @contextmanager

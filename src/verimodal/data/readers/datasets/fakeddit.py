@@ -27,11 +27,12 @@ def _read(folder: Path, options: ReadOptions) -> Iterator[Post]:
     # In this column alone, 0 is fake.
     labels = LabelReader("0")
     for path, part in _files(folder).items():
-        for row in table_rows(path, options, _COLUMNS):
+        for row in table_rows(path, options, _COLUMNS, ("image_url",)):
             name, text, created, has_image, label = map(row.cells.get, _COLUMNS)
             with at_row(path, row.number):
-                images, warnings = index.look_up(
-                    [as_text(name)] if as_optional(has_image) != "False" else []
+                own = {as_text(name): row.cells.get("image_url")}
+                images, warnings, urls = index.look_up_or_fetch(
+                    own if as_optional(has_image) != "False" else {}, options
                 )
                 # The subreddit decides the label, so it is neither the event nor the source.
                 yield Post(
@@ -42,6 +43,7 @@ def _read(folder: Path, options: ReadOptions) -> Iterator[Post]:
                     date=parse_date(created),
                     split=part,
                     warnings=warnings,
+                    urls=urls,
                 )
     index.report()
 

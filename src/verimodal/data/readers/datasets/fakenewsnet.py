@@ -44,7 +44,9 @@ def _read(folder: Path, options: ReadOptions) -> Iterator[Post]:
                 article = _article([crawl / site / label / name for crawl in crawls])
                 uncrawled += not article
                 has_picture = article.get("top_img") or name in pictures.paths
-                images, warnings = pictures.look_up([name] if has_picture else [])
+                images, warnings, urls = pictures.look_up_or_fetch(
+                    {name: article.get("top_img")} if has_picture else {}, options
+                )
                 parts = (row.cells.get("title") or article.get("title"), article.get("text"))
                 yield Post(
                     id=name,
@@ -54,6 +56,7 @@ def _read(folder: Path, options: ReadOptions) -> Iterator[Post]:
                     date=parse_date(article.get("publish_date")),
                     source=as_optional(row.cells.get("news_url")),
                     warnings=warnings if article else ("No crawled article: the title alone.",),
+                    urls=urls,
                 )
     if uncrawled:
         log.warning(

@@ -26,9 +26,10 @@ def _read(folder: Path, options: ReadOptions) -> Iterator[Post]:
         title, text, url, label = map(row.cells.get, _COLUMNS)
         with at_row(path, row.number):
             # URLs' last parts repeat across sites, so a saved picture is named by its post's id.
-            images, warnings = index.look_up([str(position)] if as_optional(url) else [])
+            own = {str(position): url} if as_optional(url) else {}
+            images, warnings, urls = index.look_up_or_fetch(own, options)
             whole = "\n\n".join(filter(None, map(as_text, (title, text))))
-            yield Post(str(position), whole, images, labels(label), warnings=warnings)
+            yield Post(str(position), whole, images, labels(label), warnings=warnings, urls=urls)
     index.report()
 
 

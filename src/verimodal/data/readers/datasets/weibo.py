@@ -39,12 +39,23 @@ def _read(folder: Path, options: ReadOptions) -> Iterator[Post]:
                     f"{path}, row {row}: a post should start here, with {_FIELDS} fields "
                     "joined by |. Download the file again."
                 )
-            images, warnings = index.look_up(
-                PurePosixPath(url.strip()).stem for url in urls.split("|") if as_optional(url)
+            named = filter(None, map(as_optional, urls.split("|")))
+            images, warnings, remote = index.look_up_or_fetch(
+                {PurePosixPath(url).stem: url for url in named}, options
             )
             with at_row(path, row):
                 date = _date(fields[4])
-            yield Post(fields[0], text.strip(), images, label, None, date, part, warnings=warnings)
+            yield Post(
+                fields[0],
+                text.strip(),
+                images,
+                label,
+                None,
+                date,
+                part,
+                warnings=warnings,
+                urls=remote,
+            )
     index.report()
 
 

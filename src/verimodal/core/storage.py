@@ -6,14 +6,14 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Literal, get_args
 
 from platformdirs import user_cache_path
 
 from verimodal.core.errors import VerimodalError
 
-Section = Literal["features", "encoders"]
-_SECTIONS: tuple[Section, ...] = ("features", "encoders")
+Section = Literal["features", "encoders", "downloads"]
+_SECTIONS: tuple[Section, ...] = get_args(Section)
 _ABOUT = "about.txt"
 """Marks a folder as ours, describes it, and has the time of its last use."""
 
@@ -30,7 +30,7 @@ class CacheError(VerimodalError):
 
 @dataclass(frozen=True)
 class CacheItem:
-    """All that is stored of one feature, or one encoder prepared for the CPU."""
+    """All that is stored of one feature, one encoder prepared for the CPU, or the downloads."""
 
     section: Section
     description: str
