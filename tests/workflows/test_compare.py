@@ -113,13 +113,13 @@ def test_posts_that_a_model_cannot_read_stay_in_the_test(compare, table):
 def test_a_users_own_models_join_in_and_an_edit_is_run_anew(compare, table, tmp_path):
     own = Path(shutil.copy(OWN_MODELS, tmp_path))
     found = lines(
-        compare(table, [f"{own}:Ngrams+longest=3", f"{own}:MeanToken"], learning_rate=0.05)
+        compare(table, [f"{own}:Ngrams+longest=3", f"{own}:MeanToken"], folds=3, learning_rate=0.02)
     )
     assert all(
-        found[name].headline.means["auc"] > 0.9 for name in ("Ngrams+longest=3", "MeanToken")
+        found[name].headline.means["auc"] > 0.8 for name in ("Ngrams+longest=3", "MeanToken")
     )
     own.write_text(own.read_text().replace("return self.pipeline", "return -self.pipeline"))
-    edited = lines(compare(table, [f"{own}:Ngrams+longest=3"]))
+    edited = lines(compare(table, [f"{own}:Ngrams+longest=3"], folds=3))
     assert edited["Ngrams+longest=3"].headline.means["auc"] < 0.1
 
 

@@ -50,6 +50,7 @@ def compare(
         ),
     ] = None,
     text_encoder: options.Encoder = None,
+    image_encoder: options.Encoder = None,
     epochs: options.Epochs = None,
     setting: Annotated[
         list[str] | None,
@@ -107,7 +108,9 @@ def compare(
     from verimodal.workflows.compare import comparing
     from verimodal.workflows.compare.options import CompareOptions
 
-    named = options.given({"text_encoder": text_encoder, "epochs": epochs})
+    named = options.given(
+        {"text_encoder": text_encoder, "image_encoder": image_encoder, "epochs": epochs}
+    )
     chosen = {
         "split": split,
         "folds": folds,

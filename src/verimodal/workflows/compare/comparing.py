@@ -17,7 +17,13 @@ from verimodal.matching.matcher import Matcher
 from verimodal.models.catalog import WEIBO_PRESET
 from verimodal.workflows.compare import exchange, folder, suites
 from verimodal.workflows.compare.arena import Arena, one_picture_each, with_both_parts
-from verimodal.workflows.compare.contenders import Contender, Spec, contenders, describe_changes
+from verimodal.workflows.compare.contenders import (
+    Contender,
+    Spec,
+    base_name,
+    contenders,
+    describe_changes,
+)
 from verimodal.workflows.compare.facts import facts
 from verimodal.workflows.compare.judging import judge
 from verimodal.workflows.compare.options import DEFAULT_SEEDS, CompareOptions
@@ -109,7 +115,7 @@ class _Contest:
         comparison.notes += [*notes, *describe_changes(self.entrants), *cautions]
         published = suite.figures.get(data_set, {}) if suite else {}
         for line in comparison.lines:
-            line.published = published.get(line.name, {})
+            line.published = published.get(base_name(line.name), {})
         study = case_study(arena.posts, rows, outcomes, options.differences or comparison.best_two)
         shown = suite.protocol.figures if suite else ()
         return report_comparison(self.out, comparison, shown, outcomes, study, splits)
@@ -123,7 +129,10 @@ def _entrants(
     if suite and suite.facts and (models or options.predictions or options.settings):
         raise InputError("This suite trains nothing. Leave out the models and their settings.")
     seeds = options.seeds or (suite.protocol.seeds if suite else DEFAULT_SEEDS)
-    specs = [*(suite.models if suite else ()), *models]
+    # A suite's model that is named again, with settings of its own, keeps its place.
+    again = {base_name(spec): spec for spec in reversed(models) if isinstance(spec, str)}
+    specs: list[Spec] = [again.get(name, name) for name in (suite.models if suite else ())]
+    specs += [spec for spec in models if spec not in specs]
     entrants = contenders(specs, options, seeds, _preset(suite, data_set))
     names = [*(one.name for one in entrants), *options.predictions]
     if unknown := sorted(set(options.differences or ()) - set(names)):

@@ -101,6 +101,10 @@ def _contender(
     )
 
 
+def base_name(spec: str) -> str:
+    return _parts(spec)[0]
+
+
 def _parts(spec: str) -> tuple[str, dict[str, Any]]:
     source, *changes = re.split(r"\+(?=\w+=)", spec.strip())
     return source, dict(change.split("=", 1) for change in changes)
