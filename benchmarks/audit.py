@@ -5,8 +5,10 @@
 The larger set is ten copies of MediaEval, each with its own files, events and cipher of the texts.
 Its pictures count as new for the audit and the split. The matcher sees that the files are equal,
 so its time there covers reading pictures and clustering texts, but not ten times the comparisons.
+Those are timed apart, on all the distinct pictures at hand and on a tenth of them.
 """
 
+import os
 import shutil
 import sys
 import tempfile
@@ -14,16 +16,18 @@ import time
 from dataclasses import replace
 from pathlib import Path
 from string import ascii_lowercase
+from unittest.mock import patch
 
 import numpy as np
 
-from verimodal.core.post import ImageRef
+from verimodal.core.post import ImageRef, Post
 from verimodal.data.reading import ReadOptions, read
 from verimodal.evaluation.audit import audit
 from verimodal.evaluation.splitting import choose_split
 from verimodal.features.extractor import Extractor
 from verimodal.matching.links import Links
 from verimodal.matching.matcher import Matcher
+from verimodal.matching.pictures import collect_pictures
 
 
 def timed(title, work, *arguments):
@@ -63,6 +67,23 @@ def multiplied(posts, links, times, folder):
     return more_posts, Links(pictures, links.picture_indexes * times, np.concatenate(texts))
 
 
+def time_picture_matching(data):
+    folders = ("fakeddit-sample", "flickr8k", "mediaeval", "casia1/authentic", "casia1/tampered")
+    files = sorted(file for folder in folders for file in (data / folder).rglob("*.jpg"))
+    posts = [Post(str(file), images=(ImageRef.from_path(file),)) for file in files]
+    with tempfile.TemporaryDirectory() as cache, patch.dict(os.environ, VERIMODAL_CACHE=cache):
+        for some in (posts[::10], posts):
+            fresh = Matcher(Extractor())
+            timed(
+                f"Encoding {len(some):,} pictures",
+                collect_pictures,
+                some,
+                fresh.extractor,
+                fresh.settings.picture_feature,
+            )
+            timed(f"Matching {len(some):,} pictures", fresh.link, some)
+
+
 def main(data):
     posts = timed("Reading", read, data / "mediaeval", ReadOptions(edition="2016"))
     matcher = Matcher(Extractor())
@@ -73,6 +94,7 @@ def main(data):
             timed(f"Matching {len(larger[0]):,} posts", matcher.link, larger[0])
             timed(f"Audit of {len(larger[0]):,} posts", audit, *larger)
             timed(f"Split of {len(larger[0]):,} posts", choose_split, *larger)
+    time_picture_matching(data)
 
 
 if __name__ == "__main__":

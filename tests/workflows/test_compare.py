@@ -107,7 +107,7 @@ def test_posts_that_a_model_cannot_read_stay_in_the_test(compare, table):
     posts[:6] = [replace(post, text="") for post in posts[:6]]
     report = compare(posts, ["liwc"], folds=2, trees=5)
     assert report.comparison.posts == 60
-    assert "liwc: 6 test posts hold nothing that it reads" in report.table.markdown()
+    assert "liwc: it reads nothing of 6 of the test posts" in report.table.markdown()
 
 
 def test_a_users_own_models_join_in_and_an_edit_is_run_anew(compare, table, tmp_path):

@@ -207,10 +207,10 @@ class Comparison(BaseModel):
     warnings: list[str]
 
     @property
-    def best_two(self) -> list[str]:
+    def ranking(self) -> list[str]:
         means = {
             line.name: line.headline.means[self.metric] or 0
             for line in self.lines
             if line.headline and not line.is_reference
         }
-        return sorted(means, key=lambda name: -means[name])[:2]
+        return sorted(means, key=lambda name: -means[name])

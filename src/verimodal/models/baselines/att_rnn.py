@@ -24,9 +24,9 @@ class AttRnnHead(Head):
         mask = batch.token_mask
         states = run_recurrent(self.lstm, batch.tokens, mask)
         units = self.picture_layers(batch.pictures[SUMMARY])[batch.pair_picture]
-        # Scaled to a mean of 1, which is also what a post without text gets.
-        weights = mean_state(self.attention(states), mask)[batch.pair_post] * units.shape[1]
-        attended = units * torch.where(batch.pair_has_text[:, None], weights, 1)
+        weights = mean_state(self.attention(states), mask)[batch.pair_post]
+        # A post without text attends to all units alike.
+        attended = units * torch.where(batch.pair_has_text[:, None], weights, 1 / units.shape[1])
         joined = torch.cat([mean_state(states, mask)[batch.pair_post], attended], dim=1)
         return Output(batch.mean_by_post(self.classifier(joined)))
 

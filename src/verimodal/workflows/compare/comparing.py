@@ -112,11 +112,17 @@ class _Contest:
         tested = [arena.posts[row] for row in arena.tested]
         suited = "accuracy" if suite else choose_metric(tested, arena.links.subset(arena.tested))
         comparison, rows = judge(arena, outcomes, options.metric or suited, title)
-        comparison.notes += [*notes, *describe_changes(self.entrants), *cautions]
+        comparison.notes += [
+            *notes,
+            *describe_changes(self.entrants),
+            *(f"Audit: {caution}" for caution in cautions),
+        ]
         published = suite.figures.get(data_set, {}) if suite else {}
         for line in comparison.lines:
             line.published = published.get(base_name(line.name), {})
-        study = case_study(arena.posts, rows, outcomes, options.differences or comparison.best_two)
+        study = case_study(
+            arena.posts, rows, outcomes, options.differences or comparison.ranking[:2]
+        )
         shown = suite.protocol.figures if suite else ()
         return report_comparison(self.out, comparison, shown, outcomes, study, splits)
 

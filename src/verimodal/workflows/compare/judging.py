@@ -28,9 +28,7 @@ def judge(
     overlapping = len(tested) - len(clean)
     leaking = arena.splits[0].kind == "random" and overlapping > 0
 
-    majority = np.full(len(posts), np.nan)
-    for split in arena.splits:
-        majority[split.test] = arena.fake_share(split)
+    majority = np.full(len(posts), np.mean([arena.fake_share(split) for split in arena.splits]))
     references = {"majority class": Outcome({0: majority})}
     if overlap.picture.any():
         seen = overlap.picture_fake_share
@@ -46,6 +44,11 @@ def judge(
         main = Judge(ties, rows, metric)
         summaries, best = main.summarise(outcomes, references)
         notes.append(_method(main))
+    if len(arena.splits) > 1 and ties.has(tested, "event"):
+        notes.append(
+            "Folds of whole events differ in their share of fakes, which can push a pooled AUC "
+            "below 0.5. The AUC within events is free of that."
+        )
     if overlapping and len(other_rows):
         others = Judge(ties, other_rows, metric).summarise(outcomes, references)[0]
     if leaking:

@@ -44,7 +44,7 @@ def report_comparison(
     files = {**splits, "table.csv": figures_csv(comparison)}
     if study:
         files["differences.csv"] = study.csv()
-    plots = [*comparison_plots(comparison), *_curves(outcomes, comparison.best)]
+    plots = [*comparison_plots(comparison), *_curves(outcomes, comparison.ranking)]
     return _write(
         out, Report(comparison_table(comparison, figures), comparison), plots, files, study
     )
@@ -56,12 +56,14 @@ def case_study(
     if len(set(pair)) < 2:
         return None
     found = differences(posts, rows, {name: outcomes[name] for name in pair})
-    return CaseStudy((pair[0], pair[1]), found, shows_ela="mcnn" in pair)
+    return CaseStudy(
+        (pair[0], pair[1]), found, shows_ela=all(name.startswith("mcnn") for name in pair)
+    )
 
 
-def _curves(outcomes: Mapping[str, Outcome], best: str | None) -> list[Plot]:
-    """Those of the best model's first run, or else of the first model that has epochs."""
-    for name in sorted(outcomes, key=lambda name: name != best):
+def _curves(outcomes: Mapping[str, Outcome], ranking: Sequence[str]) -> list[Plot]:
+    """Those of the first run of the best model that has epochs."""
+    for name in ranking:
         if history := outcomes[name].history:
             return [replace(one, title=f"{one.title}: {name}") for one in history_plots(history)]
     return []

@@ -77,7 +77,7 @@ class Runner:
         remarks = []
         if unscored := sum(run.unscored for run in runs[: len(arena.splits)]):
             remarks.append(
-                f"{unscored:,} test posts hold nothing that it reads, and get training's share "
+                f"it reads nothing of {unscored:,} of the test posts, which get training's share "
                 "of fakes."
             )
         if cut_short := sum(run.was_still_improving for run in runs):
