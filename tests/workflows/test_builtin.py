@@ -31,7 +31,7 @@ def test_it_is_under_two_megabytes():
 def test_it_was_rebuilt_after_the_last_change_to_its_limits_or_the_bank(detector):
     manifest = detector.manifest
     assert (manifest.says_real, manifest.reads_screenshots) == (False, True)
-    assert (manifest.limits, manifest.training.data) == (builtin.LIMITS, builtin.OPTIONS.data)
+    assert (manifest.limits, manifest.training.data) == (builtin.LIMITS, builtin.OPTIONS.data_name)
     phrases = [tuple(concept["phrases"]) for concept in manifest.state["pictures"]]
     assert phrases == [concept.phrases for concept in PICTURE_CONCEPTS]
     assert "AUC per picture, within events" in [figure.name for figure in manifest.figures]

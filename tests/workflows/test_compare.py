@@ -102,11 +102,12 @@ def test_a_leaking_split_says_so_and_a_grouped_one_does_not_leak(compare, tmp_pa
         assert same == [row["split"]] * (5 if row["split"] == "test" else 2)
 
 
-def test_posts_that_a_model_cannot_read_stay_in_the_test(compare, table):
+def test_posts_that_one_model_cannot_read_stay_in_the_test_and_empty_ones_do_not(compare, table):
     posts = verimodal.read(table)
     posts[:6] = [replace(post, text="") for post in posts[:6]]
+    posts[6] = replace(posts[6], text="", images=())
     report = compare(posts, ["liwc"], folds=2, trees=5)
-    assert report.comparison.posts == 60
+    assert report.comparison.posts == 59
     assert "liwc: it reads nothing of 6 of the test posts" in report.table.markdown()
 
 

@@ -18,10 +18,10 @@ class Contents:
 
     texts: dict[str, str] = field(default_factory=dict)
     """By feature name. A text that is empty after that feature's cleaning is absent."""
-    has_plain_text: bool = False
     pictures: dict[int, str] = field(default_factory=dict)
     """The readable pictures, by their index in `Post.images`."""
     problems: list[str] = field(default_factory=list)
+    has_plain_text: bool = False
 
 
 class EncodedPosts:

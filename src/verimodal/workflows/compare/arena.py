@@ -53,7 +53,15 @@ class Arena:
 
     @cached_property
     def tested(self) -> Rows:
-        return np.concatenate([split.test for split in self.splits])
+        """Without the posts that have neither text nor a picture, which no model could score."""
+        rows = np.concatenate([split.test for split in self.splits])
+        return rows[
+            [bool(self.posts[row].text.strip() or self.links.pictures[row]) for row in rows]
+        ]
+
+    @property
+    def empty_test_posts(self) -> int:
+        return sum(len(split.test) for split in self.splits) - len(self.tested)
 
     @cached_property
     def used(self) -> Rows:

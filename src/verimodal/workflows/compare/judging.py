@@ -44,6 +44,8 @@ def judge(
         main = Judge(ties, rows, metric)
         summaries, best = main.summarise(outcomes, references)
         notes.append(_method(main))
+    if empty := arena.empty_test_posts:
+        notes.append(f"Left out: {empty:,} test posts with neither text nor a readable picture.")
     if len(arena.splits) > 1 and ties.has(tested, "event"):
         notes.append(
             "Folds of whole events differ in their share of fakes, which can push a pooled AUC "

@@ -75,7 +75,10 @@ class Runner:
             history=runs[0].history,
         )
         remarks = []
-        if unscored := sum(run.unscored for run in runs[: len(arena.splits)]):
+        if (
+            unscored := sum(run.unscored for run in runs[: len(arena.splits)])
+            - arena.empty_test_posts
+        ):
             remarks.append(
                 f"it reads nothing of {unscored:,} of the test posts, which get training's share "
                 "of fakes."
