@@ -1,6 +1,7 @@
 import csv
 import json
 import logging
+import os
 import shutil
 import signal
 import subprocess
@@ -137,3 +138,20 @@ def test_light_commands_load_no_torch(arguments):
     assert done.returncode == 0
     assert "typer" in loaded
     assert loaded.isdisjoint({"torch", "transformers", "numpy"})
+
+
+def test_compare_prints_its_table_in_any_encoding(table, encoders, tmp_path):
+    command = [sys.executable, "-m", "verimodal", "compare", table, "--out", tmp_path / "比较"]
+    models = [
+        "--models",
+        "liwc+trees=5, bert-cnn1+kernel_sizes=1,2",
+        "--epochs",
+        "1",
+        "--seeds",
+        "2",
+    ]
+    named = ["--text-encoder", encoders["bert"], "--match-encoder", encoders["dinov2"]]
+    narrow = os.environ | {"PYTHONIOENCODING": "latin-1"}
+    done = subprocess.run([*command, *models, *named], env=narrow, capture_output=True, check=True)
+    rows = [line.split("|")[1].strip() for line in done.stdout.decode("latin-1").splitlines()[4:7]]
+    assert rows == ["liwc+trees=5", "bert-cnn1+kernel_sizes=1,2", "(majority class)"]

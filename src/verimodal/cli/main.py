@@ -1,5 +1,6 @@
 """The `verimodal` command."""
 
+import io
 import logging
 import sys
 from typing import Annotated
@@ -69,6 +70,9 @@ class _Notices(logging.Handler):
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A console or pipe in a legacy encoding lacks most of the world's letters.
+        sys.stdout.reconfigure(errors="replace")
     log = logging.getLogger("verimodal")
     log.handlers, log.propagate = [_Notices()], False
     log.setLevel(logging.INFO)

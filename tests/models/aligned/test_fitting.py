@@ -7,7 +7,7 @@ from embedded_posts import EVENT, SIGNAL, SUSPICIOUS, Made, encoded, fitted, lab
 from planted import sentence
 
 from verimodal.core.metrics import auc
-from verimodal.models.aligned import fitting, probes
+from verimodal.models.aligned import fitting, mixing, probes
 from verimodal.models.aligned.content import Content
 from verimodal.models.aligned.model import Aligned
 from verimodal.models.aligned.settings import AlignedSettings
@@ -181,3 +181,9 @@ def test_consistency_tells_a_texts_own_picture_from_another(with_pictures):
     values = np.array([model.consistency(Content("", one.windows, one.pictures)) for one in new])
     assert values[~labels(new)].mean() > 0.9 > 0.5 > values[labels(new)].mean()
     assert model.consistency(Content("", None, new[0].pictures)) is None
+
+
+def test_the_mix_from_a_sample_of_groups_keeps_a_rare_class(monkeypatch):
+    monkeypatch.setattr(mixing, "_MOST_GROUPS", 100)
+    model, _ = fitted(planted("picture", 1000, every=50))
+    assert new_auc(model, planted("picture", first=2000)) > 0.93

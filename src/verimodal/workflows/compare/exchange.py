@@ -59,6 +59,7 @@ def read_predictions(path: Path, arena: Arena) -> Outcome:
             raise InputError(f"{where}: no post has the id '{name}'. Use those in splits/.")
         if name not in row_of:
             continue
+        seed = seed.removesuffix(".0")
         if seed and not seed.isdecimal():
             raise InputError(f"{where}: the seed '{seed}' is not a whole number.")
         if (number := int(seed or 0)) not in p_fake:
