@@ -55,7 +55,9 @@ def read_fakeddit(data):
 
 
 def fakeddit(data, out):
-    compare(read_fakeddit(data), EVERY_MODEL, out / "fakeddit", folds=3, epochs=30)
+    # Again without `aligned`, so that the papers' models are tested against their baselines.
+    for models in (EVERY_MODEL, EVERY_MODEL[:-1]):
+        compare(read_fakeddit(data), models, out / "fakeddit", folds=3, epochs=30)
 
 
 def ablations(data, out):
@@ -75,17 +77,12 @@ def weibo(data, out):
     neural = [f"bert-cnn{widest}+learning_rate=2e-4" for widest in "1234"]
     tuned = "bert+tune_text=2+tuning_rate=5e-5+learning_rate=2e-4+epochs=3+seeds=1"
     # The pictures are left out: the few that are at hand would give their labels away.
-    report = verimodal.compare(
-        [replace(post, images=()) for post in verimodal.read(data / "weibo")],
-        ["liwc", "bert", *neural, tuned, "aligned+seeds=1"],
-        out=out / "weibo",
-        text_encoder="google-bert/bert-base-chinese",
-        text_length=95,
-        dropout=0.6,
-        epochs=10,
-        **USUAL | {"patience": 2},
-    )
-    print(report, flush=True)
+    posts = [replace(post, images=()) for post in verimodal.read(data / "weibo")]
+    chinese = {"text_encoder": "google-bert/bert-base-chinese", "text_length": 95, "dropout": 0.6}
+    options = USUAL | chinese | {"patience": 2, "epochs": 10}
+    for last in (["aligned+seeds=1"], []):
+        models = ["liwc", "bert", *neural, tuned, *last]
+        print(verimodal.compare(posts, models, out=out / "weibo", **options), flush=True)
 
 
 if __name__ == "__main__":
