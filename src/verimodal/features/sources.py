@@ -113,7 +113,8 @@ def _download(name: str, revision: str | None) -> Path:
     except HfHubHTTPError as error:
         raise EncoderError(
             f"Hugging Face does not give {WEIGHTS} of '{name}' (HTTP "
-            f"{error.response.status_code}). Check the name, or give an encoder's folder."
+            f"{error.response.status_code}). Check the name, or give another encoder or an "
+            "encoder's folder, as with --image-encoder or compare's --replace-encoder."
         ) from None
     except Exception as error:  # the hub's HTTP client has no base class in common with OSError
         cause = str(error).partition("\n")[0].rstrip(".")
