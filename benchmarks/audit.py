@@ -5,7 +5,7 @@
 The larger set is ten copies of MediaEval, each with its own files, events and cipher of the texts.
 Its pictures count as new for the audit and the split. The matcher sees that the files are equal,
 so its time there covers reading pictures and clustering texts, but not ten times the comparisons.
-Those are timed apart, on all the distinct pictures at hand and on a tenth of them.
+Those are timed apart, on MediaEval's pictures and on all those at hand.
 """
 
 import os
@@ -71,8 +71,11 @@ def time_picture_matching(data):
     folders = ("fakeddit-sample", "flickr8k", "mediaeval", "casia1/authentic", "casia1/tampered")
     files = sorted(file for folder in folders for file in (data / folder).rglob("*.jpg"))
     posts = [Post(str(file), images=(ImageRef.from_path(file),)) for file in files]
-    with tempfile.TemporaryDirectory() as cache, patch.dict(os.environ, VERIMODAL_CACHE=cache):
-        for some in (posts[::10], posts):
+    for some in (
+        [post for post in posts if Path(post.id).is_relative_to(data / "mediaeval")],
+        posts,
+    ):
+        with tempfile.TemporaryDirectory() as cache, patch.dict(os.environ, VERIMODAL_CACHE=cache):
             fresh = Matcher(Extractor())
             timed(
                 f"Encoding {len(some):,} pictures",
