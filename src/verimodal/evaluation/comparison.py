@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, get_args
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,7 +22,6 @@ Floats = NDArray[np.float64]
 Metric = Literal[
     "accuracy", "macro_f1", "auc", "average_precision", "picture_accuracy", "picture_auc"
 ]
-METRICS: tuple[Metric, ...] = get_args(Metric)
 
 _RARE_SHARE = 0.2
 _VIRAL_POSTS_PER_PICTURE = 1.5
