@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import ssl
 import threading
 import time
 from collections import Counter
@@ -10,6 +11,7 @@ from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+import trustme
 from copies import photograph
 from planted import write_rows
 
@@ -62,8 +64,10 @@ class Handler(BaseHTTPRequestHandler):
 
 
 @contextmanager
-def serving():
+def serving(tls=None):
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
         server.requests, server.url = Counter(), f"http://127.0.0.1:{server.server_port}"
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         yield server
@@ -157,6 +161,25 @@ def test_limits_on_time_and_size(server, monkeypatch):
     for kind in ("cut", "picture"):  # the first states its length, and the second does not
         with pytest.raises(fetching.FetchError, match="over the limit"):
             fetching.fetch(f"{server.url}/{kind}", allow_private=True)
+
+
+def test_https_needs_a_trusted_certificate_for_the_hosts_own_name(monkeypatch):
+    authority, tls = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    authority.issue_cert("localhost").configure_cert(tls)
+    trusting = ssl.create_default_context()
+    authority.configure_trust(trusting)
+    with serving(tls) as server:
+
+        def fetch(host):
+            url = f"https://{host}:{server.server_port}/picture/2"
+            return fetching.fetch(url, allow_private=True)
+
+        with pytest.raises(fetching.FetchError, match="not trusted"):
+            fetch("localhost")
+        monkeypatch.setattr(fetching, "_tls", lambda: trusting)
+        assert fetch("localhost") == jpeg(2)
+        with pytest.raises(fetching.FetchError, match="mismatch"):
+            fetch("127.0.0.1")
 
 
 def test_a_run_in_which_nothing_downloads_stops_early(server, tmp_path, monkeypatch):
