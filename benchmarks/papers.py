@@ -8,6 +8,8 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
+from aligned_accuracy import read_fakeddit
+
 import verimodal
 from verimodal.models.catalog import CATALOG
 
@@ -47,11 +49,6 @@ def compare(data, models, out, **options):
     print(
         verimodal.compare(data, list(map(capped, models)), out=out, **USUAL | options), flush=True
     )
-
-
-def read_fakeddit(data):
-    columns = {"text": "clean_title", "image": "local_image_path", "label": "2_way_label"}
-    return verimodal.read(data / "fakeddit-sample", columns=columns, fake_label="0")
 
 
 def fakeddit(data, out):

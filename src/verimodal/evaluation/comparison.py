@@ -14,7 +14,7 @@ from verimodal.core.post import Post
 from verimodal.data.splits import Rows
 from verimodal.evaluation.figures import by_event
 from verimodal.evaluation.groups import Ties, fake_labels
-from verimodal.evaluation.intervals import FEWEST_GROUPS, Scorer, resample
+from verimodal.evaluation.intervals import FEWEST_GROUPS, Scorer, percentile_interval, resample
 from verimodal.evaluation.results import Interval
 from verimodal.matching.links import Links
 
@@ -98,17 +98,12 @@ class Judge:
             name: [one for figures in by_seed.values() if (one := figures[name]) is not None]
             for name in next(iter(by_seed.values()))
         }
-        main, known = values[self.metric], draws[~np.isnan(draws)]
-        interval = None
-        # Many draws that miss a class mean that the class lies in one or two groups.
-        if len(known) and len(known) >= 0.9 * len(draws):
-            low, high = np.quantile(known, (0.025, 0.975)).tolist()
-            interval = (low, high)
+        main = values[self.metric]
         return Summary(
             means={name: float(np.mean(one)) if one else None for name, one in values.items()},
             by_seed=by_seed,
             spread=float(np.std(main, ddof=1)) if len(main) > 1 else None,
-            interval=interval,
+            interval=percentile_interval(draws),
         )
 
     def _figures(self, p_fake: Floats) -> dict[str, float | None]:

@@ -68,10 +68,16 @@ def resample(groups: NDArray[np.int64], seed: int) -> Iterator[NDArray[np.int64]
         yield np.bincount(drawn, minlength=len(distinct))[group]
 
 
-def _interval(draws: list[float | None], floor_if_flawless: float) -> Interval | None:
-    values = [value for value in draws if value is not None]
+def percentile_interval(draws: NDArray[np.float64]) -> Interval | None:
+    """A draw is NaN where its score cannot be computed."""
+    values = draws[~np.isnan(draws)]
     # Many draws that miss a class mean that the class lies in one or two groups.
-    if len(values) < 0.9 * len(draws):
+    if not len(values) or len(values) < 0.9 * len(draws):
         return None
     low, high = map(float, np.quantile(values, (0.025, 0.975)))
-    return (floor_if_flawless, 1.0) if low > 1 - 1e-9 else (low, high)
+    return low, high
+
+
+def _interval(draws: list[float | None], floor_if_flawless: float) -> Interval | None:
+    interval = percentile_interval(np.array(draws, np.float64))
+    return (floor_if_flawless, 1.0) if interval and interval[0] > 1 - 1e-9 else interval

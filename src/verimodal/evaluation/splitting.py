@@ -50,8 +50,10 @@ def cross_validation(
     ]
 
 
-def check_splittable(posts: Sequence[Post], kind: str) -> None:
+def check_splittable(posts: Sequence[Post], kind: str, folds: int | None = None) -> None:
     """Refuse what no links could mend. It is quick, so it can come before the long encoding."""
+    if folds and kind not in ("auto", "grouped"):
+        raise InputError(f"--folds makes grouped splits. Leave out --split {kind}.")
     if kind not in KINDS:
         raise InputError(f"Unknown split '{kind}'. Choose from: {', '.join(KINDS)}.")
     if unlabelled := next((post for post in posts if post.label is None), None):

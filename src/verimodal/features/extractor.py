@@ -78,7 +78,7 @@ class Extractor:
 
     def pin(self, feature: _F) -> _F:
         """The feature with its encoder named exactly, as a detector records it."""
-        if not isinstance(feature, TextFeature | PictureFeature):
+        if not isinstance(feature, EncodedFeature):
             return feature
         source = self._source(feature)
         exact = {"encoder": source.name, "revision": source.revision}

@@ -67,9 +67,7 @@ def train(
     extractor: Extractor | None = None,
 ) -> TrainedDetector:
     options = options or TrainOptions()
-    if options.folds and options.split not in ("auto", "grouped"):
-        raise InputError(f"--folds makes grouped splits. Leave out --split {options.split}.")
-    splitting.check_splittable(posts, options.split)
+    splitting.check_splittable(posts, options.split, options.folds)
     matcher = Matcher(extractor or Extractor(), options.matching)
     corpus = Corpus.prepare(posts, model, settings or {}, matcher)
     findings = audit(corpus.posts, corpus.links)

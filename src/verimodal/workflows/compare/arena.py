@@ -10,7 +10,7 @@ from functools import cache, cached_property
 
 import numpy as np
 
-from verimodal.core.errors import InputError, PictureError
+from verimodal.core.errors import PictureError
 from verimodal.core.post import ImageRef, Post
 from verimodal.data import images
 from verimodal.data.splits import Rows, Split
@@ -35,9 +35,7 @@ class Arena:
     def of(
         cls, posts: Sequence[Post], split: str, options: CompareOptions, matcher: Matcher
     ) -> "Arena":
-        if options.folds and split not in ("auto", "grouped"):
-            raise InputError(f"--folds makes grouped splits. Leave out --split {split}.")
-        splitting.check_splittable(posts, split)
+        splitting.check_splittable(posts, split, options.folds)
         posts, links, seed = _with_distinct_ids(posts), matcher.link(posts), options.split_seed
         if options.folds:
             splits = splitting.cross_validation(posts, links, options.folds, seed)

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import numpy as np
 from pydantic import BaseModel, ValidationError
+from scipy.special import expit
 
 from verimodal.core.errors import InputError
 from verimodal.core.files import replacing
@@ -147,7 +148,7 @@ class Runner:
         seconds = time.monotonic() - started
         p_fake, uncalibrated = np.full((2, len(scored)), self.arena.fake_share(split))
         p_fake[scored] = calibrated(job, fit)[1].probabilities(scores)
-        uncalibrated[scored] = np.exp(-np.logaddexp(0, -scores))
+        uncalibrated[scored] = expit(scores)
         return Run(
             model=contender.name,
             seed=seed,
