@@ -54,7 +54,7 @@ def prune(
 
 @app.command()
 def clear() -> None:
-    """Remove all features and prepared encoders. Downloads stay in Hugging Face's cache."""
+    """Remove all features, prepared encoders and downloaded pictures. Encoders' weights stay."""
     from verimodal.core import storage
 
     _report(storage.prune(days=0))
